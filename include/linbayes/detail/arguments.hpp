@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+
+#include "linbayes/detail/table.hpp"
+#include "linbayes/error.hpp"
+
+// Checks and reads small arguments. Nothing here allocates, unless it fails or is given a product.
+namespace linbayes::detail {
+
+/// Marks a constructor whose arguments the library has made itself.
+struct Unchecked {};
+
+inline void check_probability(const char* name, const double& p) {
+  if (!is_non_negative(p) || p > 1) {
+    fail(name, " must lie in [0, 1], but it is ", p);
+  }
+}
+
+inline void check_not_nan(const char* name, const double& value) {
+  if (is_nan(value)) {
+    fail(name, " must not be NaN");
+  }
+}
+
+inline void check_index(const char* name, Index index, Index size) {
+  if (index < 0 || index >= size) {
+    fail(name, " must be at least 0 and less than ", size, ", but it is ", index);
+  }
+}
+
+/// Checks a run-time count against its least value, and against the size in the type.
+inline Index checked_count(const char* name, Index count, Index least, int fixed) {
+  if (count < least) {
+    fail("the number of ", name, " must be at least ", least, ", but it is ", count);
+  }
+  if (fixed != Eigen::Dynamic && count != fixed) {
+    fail("the type fixes the number of ", name, " at ", fixed, ", but it is given as ", count);
+  }
+  return count;
+}
+
+template <RealVector Vector>
+bool has_size(const Vector& values, Index size) {
+  if constexpr (Number<Vector>) {
+    return size == 1;
+  } else {
+    return values.size() == size && (values.rows() <= 1 || values.cols() <= 1);
+  }
+}
+
+template <RealVector Vector>
+void check_size(const char* name, const Vector& values, Index size) {
+  if (has_size(values, size)) {
+    return;
+  }
+  if constexpr (Number<Vector>) {
+    fail(name, " must be a vector of ", size, " values, but it is one number");
+  } else {
+    fail(name, " must be a vector of ", size, " values, but it is ", values.rows(), " x ",
+         values.cols());
+  }
+}
+
+/// Copies the selected entries of a vector whose size has been checked.
+template <RealVector Vector>
+void copy_values(const Vector& values, Selection selection, double* target) {
+  if constexpr (Number<Vector>) {
+    std::fill_n(target, selection.count, static_cast<double>(values));
+  } else {
+    const TableFor<Vector> column(values.derived(), values.rows() == 1);
+    for (Index j = 0; j < selection.count; ++j) {
+      target[j] = column.at(selection[j], 0);
+    }
+  }
+}
+
+}  // namespace linbayes::detail

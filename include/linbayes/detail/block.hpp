@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+
+#include "linbayes/detail/buffer.hpp"
+#include "linbayes/detail/kernels/views.hpp"
+
+namespace linbayes::detail {
+
+/// The memory for one block of rows, and for the kernels' work on it. Its size depends on the
+/// number of columns alone, however many rows pass through.
+class Block {
+ public:
+  Block(Index rows, Index columns)
+      : capacity_(capacity_for(rows, columns)),
+        columns_(columns),
+        padded_columns_(BlockView::padded_columns(columns)),
+        storage_(capacity_ * (padded_columns_ + 2) + padded_columns_ * panel_width) {
+    std::fill(column(columns), column(padded_columns_), 0.0);
+    std::fill_n(row_scales(), capacity_, 1.0);
+  }
+
+  [[nodiscard]] Index capacity() const { return capacity_; }
+
+  /// A view of the first `rows` rows, to be filled. The padding below them is cleared.
+  [[nodiscard]] BlockView view(Index rows) {
+    const Index padding = round_up(rows, BlockView::row_step) - rows;
+    for (Index j = 0; padding > 0 && j < columns_; ++j) {
+      std::fill_n(column(j) + rows, padding, 0.0);
+    }
+    return {storage_.data(), capacity_, rows, columns_};
+  }
+
+  /// One for each row; 1 until weights are read.
+  [[nodiscard]] double* row_scales() { return column(padded_columns_); }
+  [[nodiscard]] double* leverages() { return column(padded_columns_ + 1); }
+  [[nodiscard]] double* multipliers() { return column(padded_columns_ + 2); }
+
+ private:
+  /// Columns an odd number of cache lines apart do not evict each other.
+  static Index capacity_for(Index rows, Index columns) {
+    const Index most_steps = columns <= 200 ? 11 : 7;
+    const Index steps = round_up(rows, BlockView::row_step) / BlockView::row_step;
+    return std::min(steps | 1, most_steps) * BlockView::row_step;
+  }
+
+  [[nodiscard]] double* column(Index j) { return storage_.data() + j * capacity_; }
+
+  Index capacity_;
+  Index columns_;
+  Index padded_columns_;
+  Scratch storage_;
+};
+
+}  // namespace linbayes::detail

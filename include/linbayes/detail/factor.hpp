@@ -1,0 +1,173 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/detail/buffer.hpp"
+#include "linbayes/detail/dispatch.hpp"
+#include "linbayes/detail/kernels/rotate.hpp"
+#include "linbayes/detail/kernels/solve.hpp"
+
+namespace linbayes::detail {
+
+using VectorMap = Eigen::Map<Eigen::VectorXd>;
+using ConstVectorMap = Eigen::Map<const Eigen::VectorXd>;
+
+/// The columns of [1 X Y], at compile time.
+constexpr int column_count(int inputs, int outputs) {
+  return inputs == Eigen::Dynamic || outputs == Eigen::Dynamic ? Eigen::Dynamic
+                                                               : 1 + inputs + outputs;
+}
+
+/// The weighted rows z = [1, values - origin] seen so far, as U' D U = the sum of w z'z, with U
+/// unit upper triangular and D diagonal.
+///
+/// So the first pivot is the total weight, the first row of U is the mean less the origin, and the
+/// other rows factor the centred sums of squares. The origin is a row of the data, or near their
+/// mean, so that large offsets cost no digits. Without an intercept the first column is 0 in place
+/// of 1, and the origin is 0.
+///
+/// `Columns` only decides whether the memory is inline: the algorithms take sizes at run time.
+template <int Columns = Eigen::Dynamic>
+class Factor {
+ public:
+  Factor(Index size, Intercept intercept)
+      : size_(size), stride_(stride_for(size)), intercept_(intercept), storage_(storage_for(size)) {
+    storage_.set_zero();
+    for (Index j = 0; j < size; ++j) {
+      view().row(j)[j] = 1;
+    }
+  }
+
+  /// Fixed and dynamic sizes convert freely, so that batch algorithms are compiled only once.
+  template <int Other>
+  Factor(const Factor<Other>& other)  // NOLINT(google-explicit-constructor)
+      : size_(other.size_),
+        stride_(other.stride_),
+        intercept_(other.intercept_),
+        storage_(storage_for(size_)) {
+    std::copy_n(other.storage_.data(), storage_for(size_), storage_.data());
+  }
+
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Index stride() const { return stride_; }
+  [[nodiscard]] Intercept intercept() const { return intercept_; }
+
+  /// The value of the first column.
+  [[nodiscard]] double constant() const { return intercept_ == Intercept::yes ? 1 : 0; }
+
+  [[nodiscard]] TriangleView<double> view() {
+    return {slot(first_row), slot(pivots_slot), stride_, size_};
+  }
+  [[nodiscard]] TriangleView<const double> view() const {
+    return {slot(first_row), slot(pivots_slot), stride_, size_};
+  }
+
+  [[nodiscard]] double unit(Index i, Index j) const { return slot(first_row + i)[j]; }
+  [[nodiscard]] double pivot(Index j) const { return slot(pivots_slot)[j]; }
+  [[nodiscard]] const double* origin() const { return slot(origin_slot); }
+  [[nodiscard]] double total_weight() const { return pivot(0); }
+  [[nodiscard]] double mean(Index j) const { return origin()[j] + unit(0, j); }
+
+  /// Entry (i, j) of the triangular factor sqrt(D) U.
+  [[nodiscard]] double root(Index i, Index j) const { return std::sqrt(pivot(i)) * unit(i, j); }
+
+  [[nodiscard]] bool is_empty() const {
+    return std::all_of(slot(pivots_slot), slot(pivots_slot) + size_, is_zero);
+  }
+
+  /// Each column's sum of squares about its mean (about 0 without an intercept).
+  [[nodiscard]] Eigen::VectorXd centred_squares() const {
+    Eigen::VectorXd squares = Eigen::VectorXd::Zero(size_);
+    for (Index i = 1; i < size_; ++i) {
+      for (Index j = i; j < size_ && !is_zero(pivot(i)); ++j) {
+        squares[j] += pivot(i) * unit(i, j) * unit(i, j);
+      }
+    }
+    return squares;
+  }
+
+  /// What column j's mean adds to its sum of squares about 0.
+  [[nodiscard]] double mean_squares(Index j) const { return total_weight() * mean(j) * mean(j); }
+
+  /// The coefficients of column j on the first `count` columns, about the origin.
+  void solve_coefficients(Index count, Index j, double* coefficients) const {
+    for (Index i = count - 1; i >= 0; --i) {
+      const Index later = count - 1 - i;
+      coefficients[i] = unit(i, j) - ConstVectorMap(view().row(i) + i + 1, later)
+                                         .dot(ConstVectorMap(coefficients + i + 1, later));
+    }
+  }
+
+  /// Whether rows of this total weight should bring their own origin.
+  [[nodiscard]] bool is_outweighed_by(double weight) const {
+    return intercept_ == Intercept::yes && weight > total_weight();
+  }
+
+  /// Describes the same rows from another origin, whose first entry is ignored.
+  void move_origin(const double* origin) {
+    double* offsets = slot(first_row);
+    double* current = slot(origin_slot);
+    const bool has_rows = total_weight() > 0;
+    for (Index j = 1; j < size_; ++j) {
+      offsets[j] = has_rows ? offsets[j] + (current[j] - origin[j]) : 0;
+      current[j] = origin[j];
+    }
+  }
+
+  /// Where the next row is written. It is all zeros between calls.
+  [[nodiscard]] double* pending_row() { return slot(pending_slot); }
+
+  /// Adds the pending row, which is already shifted and weighted, and 0 before column `first`.
+  void rotate_pending_row(Index first = 0) {
+    dispatch<Rotate>(view(), pending_row(), first);
+    std::fill_n(pending_row(), size_, 0.0);
+  }
+
+  /// Adds the raw values in the pending row, from column 1 on, as one observation.
+  void add_pending_observation(double weight) {
+    double* row = pending_row();
+    if (is_outweighed_by(weight)) {
+      move_origin(row);
+    }
+    const double scale = std::sqrt(weight);
+    row[0] = constant() * scale;
+    for (Index j = 1; j < size_; ++j) {
+      row[j] = (row[j] - origin()[j]) * scale;
+    }
+    rotate_pending_row();
+  }
+
+ private:
+  template <int>
+  friend class Factor;
+
+  static constexpr Index pivots_slot = 0;
+  static constexpr Index origin_slot = 1;
+  static constexpr Index pending_slot = 2;
+  static constexpr Index first_row = 3;
+
+  /// Tiles overrun a row by up to two columns. An odd number of lines spreads rows over the cache.
+  static constexpr Index stride_for(Index size) {
+    const Index lines = round_up(size + tile_depth - 1, line) / line;
+    return (lines % 4 == 0 ? lines + 1 : lines) * line;
+  }
+
+  static constexpr Index storage_for(Index size) {
+    return (first_row + round_up(size, panel_width)) * stride_for(size);
+  }
+
+  /// Small dynamic models are inline too; very large fixed ones would overflow the stack.
+  static constexpr Index inline_size = storage_for(Columns > 0 && Columns <= 66 ? Columns : 4);
+
+  [[nodiscard]] double* slot(Index i) { return storage_.data() + i * stride_; }
+  [[nodiscard]] const double* slot(Index i) const { return storage_.data() + i * stride_; }
+
+  Index size_;
+  Index stride_;
+  Intercept intercept_;
+  Buffer<inline_size> storage_;
+};
+
+}  // namespace linbayes::detail

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "linbayes/detail/conditioning.hpp"
+#include "linbayes/detail/kernels/gram.hpp"
+#include "linbayes/detail/rows.hpp"
+
+// The fast way to factor many rows: their Gram matrix, then Cholesky. That squares the condition
+// number, so a pilot fit to a few rows first removes the two commonest causes of a large one: it
+// finds an origin near the mean, and coefficients whose residuals stand in for Y. The result is
+// kept only if it has lost no more than three digits.
+namespace linbayes::detail {
+
+inline constexpr double largest_gram_error_growth = 1000;
+
+/// The pilot reads runs of rows spread over the whole batch, which may be sorted.
+inline constexpr Index pilot_run = 8;
+
+inline Index pilot_rows(Index columns) { return round_up(2 * columns + 16, BlockView::row_step); }
+
+/// With fewer rows, the pilot and the checks would cost more than the Gram route saves.
+inline bool gram_route_pays(Index rows, Index columns) { return rows >= 4 * columns + 400; }
+
+/// Factors the Gram matrix in place, and says whether its first `count` pivots kept their digits.
+inline bool factor_gram(Factor<>& gram, Index count, Block& block) {
+  Eigen::VectorXd errors(gram.size());
+  for (Index j = 0; j < gram.size(); ++j) {
+    if (!is_finite(gram.unit(j, j))) {
+      return false;
+    }
+    errors[j] = std::sqrt(gram.unit(j, j) / largest_gram_error_growth);
+  }
+  dispatch<Cholesky>(gram.view(), block.multipliers());
+  return !first_lost_pivot(gram, errors, count);
+}
+
+/// An empty factor, cleared to hold a Gram matrix.
+inline Factor<> make_gram(Index size, Intercept intercept, const double* origin) {
+  Factor<> gram(size, intercept);
+  if (intercept == Intercept::yes) {
+    gram.move_origin(origin);
+  }
+  for (Index j = 0; j < size; ++j) {
+    gram.view().row(j)[j] = 0;
+  }
+  return gram;
+}
+
+/// The pilot's factor, or nothing if its inputs are already too ill-conditioned.
+inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram, Block& block) {
+  const Index runs = pilot_rows(gram.size()) / pilot_run;
+  const Index spacing = (rows.size() - pilot_run) / (runs - 1);
+  for (Index run = 0; run < runs;) {
+    const Index count = std::min(runs - run, block.capacity() / pilot_run);
+    const BlockView view = block.view(count * pilot_run);
+    for (Index i = 0; i < count; ++i, ++run) {
+      const BlockView part{view.data + i * pilot_run, view.stride, pilot_run, view.columns};
+      rows.pack_weighted(run * spacing, gram, part, block.row_scales());
+    }
+    dispatch<AddGram>(view, gram.view());
+  }
+  if (!factor_gram(gram, 1 + rows.inputs.count, block)) {
+    return std::nullopt;
+  }
+  return gram;
+}
+
+/// The factor of the rows alone, or nothing if this route cannot give it accurately. `typical_row`
+/// is any row of positive weight.
+inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept intercept,
+                                              Eigen::VectorXd typical_row, Block& block) {
+  const Index size = typical_row.size();
+  const Index inputs = 1 + rows.inputs.count;
+  const std::optional<Factor<>> pilot =
+      factor_pilot(rows, make_gram(size, intercept, typical_row.data()), block);
+  if (!pilot) {
+    return std::nullopt;
+  }
+  for (Index j = 1; j < size; ++j) {
+    typical_row[j] = pilot->mean(j);
+  }
+  Eigen::MatrixXd fit(inputs, size - inputs);
+  for (Index j = inputs; j < size; ++j) {
+    pilot->solve_coefficients(inputs, j, &fit(0, j - inputs));
+  }
+  fit.row(0).setZero();  // The new origin takes the intercept's place.
+
+  Factor<> gram = make_gram(size, intercept, typical_row.data());
+  for (Index first = 0; first < rows.size(); first += block.capacity()) {
+    const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
+    rows.pack_weighted(first, gram, view, block.row_scales());
+    for (Index j = inputs; j < size; ++j) {
+      dispatch<SubtractFit>(view, j, &fit(0, j - inputs), inputs);
+    }
+    dispatch<AddGram>(view, gram.view());
+  }
+  if (!factor_gram(gram, size, block)) {
+    return std::nullopt;
+  }
+
+  // Back from the residuals to Y.
+  for (Index i = 0; i < inputs; ++i) {
+    double* row = gram.view().row(i);
+    for (Index j = inputs; j < size; ++j) {
+      row[j] += ConstVectorMap(row, inputs).dot(fit.col(j - inputs));
+    }
+  }
+  return gram;
+}
+
+}  // namespace linbayes::detail

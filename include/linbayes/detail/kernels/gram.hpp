@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+
+#include "linbayes/detail/kernels/tiles.hpp"
+
+namespace linbayes::detail {
+
+/// Adds the upper triangle of Z'Z, for the block Z, to `gram`. Below the diagonal is left
+/// undefined.
+struct AddGram {
+  template <class L>
+  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram) {
+    // A band of columns stays in the first-level cache while the others stream past it.
+    constexpr Index band_width = 2 * panel_width;
+    for (Index band = 0; band < block.columns; band += band_width) {
+      for (Index j = band; j < block.columns; j += tile_depth) {
+        const Index band_end = std::min({band + band_width, j + tile_depth, block.columns});
+        for (Index i = band; i < band_end; i += panel_width) {
+          const auto products = dot_products<L, panel_width, tile_depth>(
+              block.column(i), block.column(j), block.stride, block.rows);
+          LINBAYES_UNROLL
+          for (Index a = 0; a < panel_width; ++a) {
+            LINBAYES_UNROLL
+            for (Index b = 0; b < tile_depth; ++b) {
+              gram.row(i + a)[j + b] += products(a, b);
+            }
+          }
+        }
+      }
+    }
+  }
+};
+
+/// Subtracts from one column of a block its first `count` columns times `coefficients`.
+struct SubtractFit {
+  template <class L>
+  LINBAYES_INLINE static void run(BlockView block, Index column, const double* coefficients,
+                                  Index count) {
+    subtract_product<L, 1>(block.column(column), block.data, block.stride, block.rows, coefficients,
+                           count);
+  }
+};
+
+/// Turns the Gram matrix that AddGram left into U' D U, in place. A pivot that is not positive
+/// becomes 0. `multipliers` is room for a panel.
+struct Cholesky {
+  template <class L>
+  LINBAYES_INLINE static void run(TriangleView<double> factor, double* multipliers) {
+    for (Index panel = 0; panel < factor.size; panel += panel_width) {
+      for (Index i = 0; i < panel; ++i) {
+        for (Index j = 0; j < panel_width; ++j) {
+          multipliers[i * panel_width + j] = factor.pivots[i] * factor.row(i)[panel + j];
+        }
+      }
+      const Index start = round_down(panel, line);
+      const Index length = factor.size - start;
+      subtract_product<L, panel_width, line / L::width>(factor.row(panel) + start,
+                                                        factor.unit + start, factor.stride, length,
+                                                        multipliers, panel);
+      const Index end = std::min(panel + panel_width, factor.size);
+      for (Index j = panel; j < end; ++j) {
+        double* row = factor.row(j);
+        const bool usable = row[j] >= smallest_pivot;
+        const double pivot = usable ? row[j] : 0;
+        const L scale = L::all(usable ? 1 / pivot : 0);
+        for (Index k = start; k < factor.size; k += L::width) {
+          (L::load(row + k) * scale).store(row + k);
+        }
+        for (Index below = j + 1; below < end; ++below) {
+          add_scaled<L>(factor.row(below) + start, -pivot * row[below], row + start, length);
+        }
+        std::fill(row + start, row + j, 0.0);
+        row[j] = 1;
+        factor.pivots[j] = pivot;
+      }
+    }
+  }
+};
+
+}  // namespace linbayes::detail

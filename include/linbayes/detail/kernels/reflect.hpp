@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/detail/kernels/tiles.hpp"
+
+namespace linbayes::detail {
+
+/// Adds Z'Z to U' D U by Householder reflections, and uses up the block Z, which is 0 before column
+/// `first`. It forms no Gram matrix, so it is as accurate as a QR decomposition at any
+/// conditioning.
+///
+/// The reflection for column z of the block, with pivot d, changes each later column c and its
+/// entry u in the pivot's row of U:
+///
+///     d+ = d + z.z,    u+ = (d u + z.c) / d+,    c -= z (a u + b u+) / (a + b),
+///
+/// where a = sqrt(d) and b = sqrt(d+). A panel's reflections reach later columns together.
+struct Reflect {
+  template <class L>
+  LINBAYES_INLINE static void run(TriangleView<double> factor, BlockView block, Index first) {
+    for (Index start = round_down(first, panel_width); start < factor.size; start += panel_width) {
+      const Panel panel = reflect_panel<L>(factor, block, start);
+      for (Index column = start + panel_width; column < factor.size; column += tile_depth) {
+        apply_panel<L>(factor, block, panel, start, column);
+      }
+    }
+  }
+
+ private:
+  struct Reflection {
+    double keep = 1;       // d / d+
+    double gain = 0;       // 1 / d+
+    double old_share = 0;  // a / (a + b)
+    double new_share = 0;  // b / (a + b)
+
+    /// Updates u from z.c, and returns the multiple of z that c loses.
+    [[nodiscard]] LINBAYES_INLINE double apply(double& entry, double product) const {
+      const double old = entry;
+      entry = keep * old + gain * product;
+      return old_share * old + new_share * entry;
+    }
+  };
+
+  struct Panel {
+    Grid<Reflection, 1, panel_width> reflections;
+    Grid<double, panel_width, panel_width> overlaps;  // z_i . z_j, for i < j
+  };
+
+  template <class L>
+  LINBAYES_INLINE static Panel reflect_panel(TriangleView<double> factor, BlockView block,
+                                             Index start) {
+    Panel panel{};
+    const Index width = std::min(panel_width, factor.size - start);
+    for (Index j = 0; j < width; ++j) {
+      const double* z = block.column(start + j);
+      const auto products =
+          dot_products<L, panel_width, 1>(block.column(start), z, block.stride, block.rows);
+      double& pivot = factor.pivots[start + j];
+      const double grown = pivot + products(j, 0);
+      if (is_zero(products(j, 0)) || is_below(grown, smallest_pivot)) {
+        continue;
+      }
+      const double a = std::sqrt(pivot);
+      const double b = std::sqrt(grown);
+      const Reflection reflection{pivot / grown, 1 / grown, a / (a + b), b / (a + b)};
+      panel.reflections(0, j) = reflection;
+      pivot = grown;
+      for (Index i = 0; i < j; ++i) {
+        panel.overlaps(i, j) = products(i, 0);
+      }
+      for (Index k = j + 1; k < width; ++k) {
+        const double multiple = reflection.apply(factor.row(start + j)[start + k], products(k, 0));
+        add_scaled<L>(block.column(start + k), -multiple, z, block.rows);
+      }
+    }
+    return panel;
+  }
+
+  template <class L>
+  LINBAYES_INLINE static void apply_panel(TriangleView<double> factor, BlockView block,
+                                          const Panel& panel, Index start, Index column) {
+    const auto products = dot_products<L, panel_width, tile_depth>(
+        block.column(start), block.column(column), block.stride, block.rows);
+    Grid<double, panel_width, tile_depth> multiples;
+    LINBAYES_UNROLL
+    for (Index j = 0; j < panel_width; ++j) {
+      LINBAYES_UNROLL
+      for (Index k = 0; k < tile_depth; ++k) {
+        double product = products(j, k);
+        LINBAYES_UNROLL
+        for (Index i = 0; i < j; ++i) {
+          product -= panel.overlaps(i, j) * multiples(i, k);
+        }
+        multiples(j, k) = panel.reflections(0, j).apply(factor.row(start + j)[column + k], product);
+      }
+    }
+    subtract_product<L, tile_depth>(block.column(column), block.column(start), block.stride,
+                                    block.rows, &multiples(0, 0), panel_width);
+  }
+};
+
+}  // namespace linbayes::detail

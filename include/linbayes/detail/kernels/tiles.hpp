@@ -1,0 +1,128 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "linbayes/detail/kernels/views.hpp"
+#include "linbayes/detail/lanes.hpp"
+
+// The inner loops that the kernels share. `L` is a Lanes type, and lengths are read in whole
+// vectors.
+namespace linbayes::detail {
+
+/// A small table with a signed index, which compilers keep in registers.
+template <class Value, Index Rows, Index Columns>
+struct Grid {
+  std::array<Value, static_cast<std::size_t>(Rows* Columns)> cells;
+
+  LINBAYES_INLINE Value& operator()(Index i, Index j) { return cells.data()[i * Columns + j]; }
+  LINBAYES_INLINE const Value& operator()(Index i, Index j) const {
+    return cells.data()[i * Columns + j];
+  }
+};
+
+/// target += scale * source
+template <class L>
+LINBAYES_INLINE void add_scaled(double* target, double scale, const double* source, Index length) {
+  const L scales = L::all(scale);
+  for (Index i = 0; i < length; i += L::width) {
+    L sum = L::load(target + i);
+    sum.add_product(scales, L::load(source + i));
+    sum.store(target + i);
+  }
+}
+
+/// The dot products of `Left` columns with `Right` columns, all `stride` apart.
+template <class L, Index Left, Index Right>
+LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const double* right,
+                                                       Index stride, Index length) {
+  Grid<L, Left, Right> sums;
+  LINBAYES_UNROLL
+  for (Index i = 0; i < Left; ++i) {
+    LINBAYES_UNROLL
+    for (Index j = 0; j < Right; ++j) {
+      sums(i, j) = L::all(0);
+    }
+  }
+  for (Index row = 0; row < length; row += L::width) {
+    Grid<L, 1, Right> rights;
+    LINBAYES_UNROLL
+    for (Index j = 0; j < Right; ++j) {
+      rights(0, j) = L::load(right + j * stride + row);
+    }
+    LINBAYES_UNROLL
+    for (Index i = 0; i < Left; ++i) {
+      const L lefts = L::load(left + i * stride + row);
+      LINBAYES_UNROLL
+      for (Index j = 0; j < Right; ++j) {
+        sums(i, j).add_product(lefts, rights(0, j));
+      }
+    }
+  }
+  Grid<double, Left, Right> result;
+  LINBAYES_UNROLL
+  for (Index i = 0; i < Left; ++i) {
+    LINBAYES_UNROLL
+    for (Index j = 0; j < Right; ++j) {
+      result(i, j) = sums(i, j).sum();
+    }
+  }
+  return result;
+}
+
+/// `Vectors` vectors from each of `Columns` columns, held in registers.
+template <class L, Index Columns, Index Vectors = tile_depth>
+struct Tile {
+  static constexpr Index height = Vectors * L::width;
+
+  Grid<L, Columns, Vectors> lanes;
+
+  LINBAYES_INLINE Tile(const double* source, Index stride) {
+    LINBAYES_UNROLL
+    for (Index j = 0; j < Columns; ++j) {
+      LINBAYES_UNROLL
+      for (Index v = 0; v < Vectors; ++v) {
+        lanes(j, v) = L::load(source + j * stride + v * L::width);
+      }
+    }
+  }
+
+  LINBAYES_INLINE void store(double* target, Index stride) const {
+    LINBAYES_UNROLL
+    for (Index j = 0; j < Columns; ++j) {
+      LINBAYES_UNROLL
+      for (Index v = 0; v < Vectors; ++v) {
+        lanes(j, v).store(target + j * stride + v * L::width);
+      }
+    }
+  }
+
+  /// Subtracts `count` columns of `source` times a count x Columns matrix, stored by row.
+  LINBAYES_INLINE void subtract_product(const double* source, Index stride, const double* matrix,
+                                        Index count) {
+    for (Index i = 0; i < count; ++i) {
+      const Tile<L, 1, Vectors> column(source + i * stride, 0);
+      LINBAYES_UNROLL
+      for (Index j = 0; j < Columns; ++j) {
+        const L multiplier = L::all(matrix[i * Columns + j]);
+        LINBAYES_UNROLL
+        for (Index v = 0; v < Vectors; ++v) {
+          lanes(j, v).subtract_product(column.lanes(0, v), multiplier);
+        }
+      }
+    }
+  }
+};
+
+/// target -= source * matrix, for `Columns` columns of `length` rows. See Tile::subtract_product.
+template <class L, Index Columns, Index Vectors = tile_depth>
+LINBAYES_INLINE void subtract_product(double* target, const double* source, Index stride,
+                                      Index length, const double* matrix, Index count) {
+  for (Index row = 0; row < length; row += Tile<L, Columns, Vectors>::height) {
+    Tile<L, Columns, Vectors> tile(target + row, stride);
+    tile.subtract_product(source + row, stride, matrix, count);
+    tile.store(target + row, stride);
+  }
+}
+
+}  // namespace linbayes::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "linbayes/detail/buffer.hpp"
+#include "linbayes/detail/numeric.hpp"
+
+namespace linbayes::detail {
+
+// Kernels work in tiles of a panel's columns by three vectors or three columns. The twelve sums
+// and their operands fill the sixteen registers of AVX2.
+inline constexpr Index panel_width = 4;
+inline constexpr Index tile_depth = 3;
+
+/// Rows of data, packed by column. Zeros pad it to whole tiles, so that no kernel has an edge case.
+struct BlockView {
+  static constexpr Index row_step = tile_depth * line;
+
+  static constexpr Index padded_columns(Index columns) {
+    return round_up(columns, panel_width) + tile_depth - 1;
+  }
+
+  double* data;
+  Index stride;
+  Index rows;
+  Index columns;
+
+  [[nodiscard]] double* column(Index j) const { return data + j * stride; }
+};
+
+/// The factors of U' D U. U is unit upper triangular and stored whole, by row, padded with zeros to
+/// whole panels of rows and whole cache lines of columns. `pivots` is the diagonal of D.
+template <class Value>
+struct TriangleView {
+  Value* unit;
+  Value* pivots;
+  Index stride;
+  Index size;
+
+  [[nodiscard]] Value* row(Index i) const { return unit + i * stride; }
+};
+
+}  // namespace linbayes::detail

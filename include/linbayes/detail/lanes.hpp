@@ -1,0 +1,87 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+#include "linbayes/detail/numeric.hpp"
+
+// A kernel takes the instruction set of the function that it is inlined into, and its tiles stay
+// in registers only when their loops are unrolled.
+#ifdef __GNUC__
+#define LINBAYES_INLINE [[gnu::always_inline]] inline
+#define LINBAYES_UNROLL _Pragma("GCC unroll 8")
+#else
+#define LINBAYES_INLINE inline
+#define LINBAYES_UNROLL
+#endif
+
+namespace linbayes::detail {
+
+/// One vector register of doubles: the only type that the kernels are written over.
+template <class Register>
+struct Lanes {
+  static constexpr Index width = sizeof(Register) / sizeof(double);
+
+  Register values;
+
+  /// source[0], source[step], source[2 * step], ...
+  template <Real Source>
+  LINBAYES_INLINE static Lanes gather(const Source* source, Index step) {
+    return gather(source, step, std::make_integer_sequence<Index, width>());
+  }
+
+  LINBAYES_INLINE static Lanes all(double value) { return gather(&value, 0); }
+  LINBAYES_INLINE static Lanes load(const float* source) { return gather(source, 1); }
+
+  LINBAYES_INLINE static Lanes load(const double* source) {
+    Lanes result;
+    std::memcpy(static_cast<void*>(&result.values), source, sizeof(Register));
+    return result;
+  }
+
+  LINBAYES_INLINE void store(double* target) const {
+    std::memcpy(target, static_cast<const void*>(&values), sizeof(Register));
+  }
+
+  LINBAYES_INLINE Lanes operator-(const Lanes& other) const { return {values - other.values}; }
+  LINBAYES_INLINE Lanes operator*(const Lanes& other) const { return {values * other.values}; }
+
+  // Single expressions, so that compilers may fuse them.
+  LINBAYES_INLINE void add_product(const Lanes& a, const Lanes& b) {
+    values += a.values * b.values;
+  }
+  LINBAYES_INLINE void subtract_product(const Lanes& a, const Lanes& b) {
+    values -= a.values * b.values;
+  }
+
+  [[nodiscard]] LINBAYES_INLINE double sum() const { return sum<0, 1>(); }
+
+ private:
+  template <Real Source, Index... Lane>
+  LINBAYES_INLINE static Lanes gather(const Source* source, Index step,
+                                      std::integer_sequence<Index, Lane...> /*lanes*/) {
+    return {Register{static_cast<double>(source[Lane * step])...}};
+  }
+
+  /// Lanes First, First + Step, ..., added as a tree.
+  template <Index First, Index Step>
+  [[nodiscard]] LINBAYES_INLINE double sum() const {
+    if constexpr (Step == width) {
+      return values[First];
+    } else {
+      return sum<First, 2 * Step>() + sum<First + Step, 2 * Step>();
+    }
+  }
+};
+
+/// Eigen's own vectors: SSE2, NEON or plain scalars, on any compiler.
+using PortableLanes = Lanes<Eigen::Array2d>;
+
+#ifdef __GNUC__
+using FourLanes = Lanes<double __attribute__((vector_size(32)))>;
+using EightLanes = Lanes<double __attribute__((vector_size(64)))>;
+#endif
+
+}  // namespace linbayes::detail

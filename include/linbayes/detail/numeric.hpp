@@ -1,0 +1,113 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+namespace linbayes {
+
+using Index = Eigen::Index;
+
+/// The types that a model reports in. Its state is always double.
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+/// Any dense Eigen matrix, array, map, block or expression of float or double.
+template <class T>
+concept RealMatrix = requires(const T& matrix) {
+  matrix.derived().coeff(0, 0);
+  requires Real<typename T::Scalar>;
+};
+
+/// A plain number, where a call takes one value.
+template <class T>
+concept Number = std::is_arithmetic_v<T>;
+
+/// One observation's inputs or outputs: a row, a column, or a number if there is only one.
+template <class T>
+concept RealVector = RealMatrix<T> || Number<T>;
+
+/// Whether a model has a constant term. If so, it is coefficient 0.
+enum class Intercept : bool { no, yes };
+
+namespace detail {
+
+template <class Scalar = double>
+inline constexpr double epsilon = std::numeric_limits<Scalar>::epsilon();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// Data between these sizes leave room to square them, sum the squares and resolve their rounding.
+inline constexpr double largest_value = 1e130;
+inline constexpr double smallest_value = 1e-130;
+
+/// A sum of squares under this has met underflow, and counts as zero.
+inline constexpr double smallest_pivot = 1e-300;
+
+/// Values that differ by this many epsilons of their size differ only by rounding.
+inline constexpr double rounding_epsilons = 4;
+
+/// An integer that orders as |value| does, with NaN above infinity. Tests on it still hold under
+/// -ffast-math, where the compiler takes every floating-point comparison to be of finite values.
+inline std::uint64_t magnitude_bits(const double& value) {
+  return std::bit_cast<std::uint64_t>(value) << 1U;
+}
+
+/// |value| < limit, which NaN never is.
+inline bool is_below(const double& value, double limit) {
+  return magnitude_bits(value) < magnitude_bits(limit);
+}
+
+inline constexpr std::uint64_t infinity_bits = std::uint64_t{0x7FF} << 53U;
+
+inline bool is_finite(const double& value) { return magnitude_bits(value) < infinity_bits; }
+inline bool is_nan(const double& value) { return magnitude_bits(value) > infinity_bits; }
+inline bool is_zero(const double& value) { return magnitude_bits(value) == 0; }
+inline bool is_positive(const double& value) { return is_finite(value) && value > 0; }
+inline bool is_non_negative(const double& value) { return is_finite(value) && value >= 0; }
+
+template <class Derived>
+bool all_finite(const Eigen::DenseBase<Derived>& values) {
+  bool finite = true;
+  for (Index column = 0; column < values.cols(); ++column) {
+    for (Index row = 0; row < values.rows(); ++row) {
+      finite &= is_finite(values(row, column));
+    }
+  }
+  return finite;
+}
+
+constexpr double square(double value) { return value * value; }
+
+/// scale * z, where a scale of 0 is a point mass and so wins over an infinite z.
+constexpr double stretch(double scale, double z) { return scale == 0 ? 0 : scale * z; }
+
+/// The length of a vector whose squares might overflow or underflow.
+template <class Derived>
+double safe_norm(const Eigen::MatrixBase<Derived>& vector) {
+  const double largest = vector.template lpNorm<Eigen::Infinity>();
+  return largest > 0 ? largest * (vector / largest).norm() : 0;
+}
+
+/// The log of the product of those values that are not 0.
+inline double log_positive_product(const double* values, Index count) {
+  double sum = 0;
+  for (Index j = 0; j < count; ++j) {
+    sum += values[j] > 0 ? std::log(values[j]) : 0;
+  }
+  return sum;
+}
+
+constexpr Index round_down(Index value, Index step) { return value / step * step; }
+constexpr Index round_up(Index value, Index step) { return round_down(value + step - 1, step); }
+
+/// Whether two compile-time sizes can be equal at run time.
+constexpr bool sizes_fit(int first, int second) {
+  return first == Eigen::Dynamic || second == Eigen::Dynamic || first == second;
+}
+
+}  // namespace detail
+}  // namespace linbayes

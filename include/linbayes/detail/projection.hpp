@@ -1,0 +1,71 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+
+#include "linbayes/detail/one_row.hpp"
+#include "linbayes/detail/rows.hpp"
+
+// A factor's fitted values at new rows x, and their leverages x P^-1 x', where P is the factor's
+// matrix over [1 X]. A leverage is the variance of a fitted value, in units of the noise variance.
+namespace linbayes::detail {
+
+[[noreturn]] inline void fail_prediction_overflow() {
+  fail("a prediction overflows: its row is too far from the data");
+}
+
+/// Writes one fitted value for each output, and returns the leverage.
+template <int Columns, RealVector X>
+double project_row(const Factor<Columns>& factor, const Layout& layout, const X& x,
+                   double* fitted) {
+  check_size("x", x, layout.inputs);
+  const Index inputs = 1 + layout.kept.count;
+  Scratch storage(factor.stride());
+  double* row = storage.data();
+  std::fill(row + inputs, row + factor.stride(), 0.0);
+  read_values("x", x, layout.kept, largest_value, row + 1);
+  row[0] = factor.constant();
+  for (Index j = 1; j < inputs; ++j) {
+    row[j] -= factor.origin()[j];
+  }
+  const double leverage = dispatch<SolveRow>(factor.view(), inputs, row);
+  if (!is_finite(leverage)) {
+    fail_prediction_overflow();
+  }
+  for (Index j = inputs; j < factor.size(); ++j) {
+    fitted[j - inputs] = factor.origin()[j] - row[j];
+  }
+  return leverage;
+}
+
+/// A block of projected rows.
+struct Projected {
+  Index first;  ///< The first row's place in the batch.
+  /// Columns of [1 X] hold u, where u U = x. The rest hold the fitted values.
+  BlockView block;
+  const double* leverages;
+};
+
+/// Calls `consume` with each block in turn.
+template <std::invocable<const Projected&> Consumer>
+void project_rows(const Factor<>& factor, const Rows& rows, Consumer consume) {
+  const Index inputs = 1 + rows.inputs.count;
+  Block block(rows.size(), factor.size());
+  for (Index first = 0; first < rows.size(); first += block.capacity()) {
+    const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
+    rows.pack(first, factor, view, block.row_scales());
+    std::fill(view.column(inputs), view.column(factor.size()), 0.0);
+    dispatch<SolveBlock>(factor.view(), inputs, view, block.leverages(), block.multipliers());
+    if (!is_finite(ConstVectorMap(block.leverages(), view.rows).sum())) {
+      Rows{rows.x, rows.inputs, nullptr, nullptr, WeightKind::none}.check_values();
+      fail_prediction_overflow();
+    }
+    for (Index j = inputs; j < factor.size(); ++j) {
+      VectorMap fitted(view.column(j), view.rows);
+      fitted = factor.origin()[j] - fitted.array();
+    }
+    consume(Projected{first, view, block.leverages()});
+  }
+}
+
+}  // namespace linbayes::detail

@@ -1,0 +1,203 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "linbayes/detail/block.hpp"
+#include "linbayes/detail/factor.hpp"
+#include "linbayes/detail/table.hpp"
+#include "linbayes/error.hpp"
+
+namespace linbayes::detail {
+
+enum class WeightKind : std::uint8_t { none, precision, count };
+
+/// What the evidence needs to know of the rows, beyond their factor.
+struct Tally {
+  double count = 0;        ///< Rows of positive precision weight, plus all counts. Exact to 2^53.
+  double log_weights = 0;  ///< The sum of the logs of the positive precision weights.
+
+  Tally& operator+=(const Tally& other) {
+    count += other.count;
+    log_weights += other.log_weights;
+    return *this;
+  }
+};
+
+inline bool is_valid_weight(const double& weight) {
+  return is_below(weight, square(largest_value)) && weight >= 0;
+}
+
+/// The size that the values in a row of this weight must stay under.
+inline double value_limit(double weight) {
+  return largest_value / std::sqrt(std::max(weight, 1.0));
+}
+
+[[noreturn]] inline void fail_weight(double weight, Index row) {
+  fail("weights must be finite, not negative and under ", square(largest_value), ", but row ", row,
+       " has ", weight);
+}
+
+[[noreturn]] inline void fail_value(const char* name, double value, Index row, Index column) {
+  if (is_finite(value)) {
+    fail(name, " would overflow: values, times the root of their weight, must be under ",
+         largest_value, " in size, but row ", row, ", column ", column, " is ", value);
+  }
+  fail(name, " must be finite, but row ", row, ", column ", column, " is ", value);
+}
+
+inline void check_columns(const char* name, const Table& table, Index expected) {
+  if (table.columns() != expected) {
+    fail(name, " must have one column for each of the model's ", expected, ", but it has ",
+         table.columns(), " columns");
+  }
+}
+
+inline void check_rows(const char* name, const Table& table, Index expected) {
+  if (table.rows() != expected) {
+    fail(name, " must have one row for each of the ", expected, " rows of X, but it has ",
+         table.rows());
+  }
+}
+
+/// One call's rows, as the columns [1 X Y] of a factor.
+struct Rows {
+  const Table& x;
+  Selection inputs;      ///< The columns of X that the model uses.
+  const Table* y;        ///< Absent for predictions, which leave Y at the origin.
+  const Table* weights;  ///< Absent if all are 1.
+  WeightKind kind;
+
+  [[nodiscard]] Index size() const { return x.rows(); }
+  [[nodiscard]] double weight(Index row) const {
+    return weights != nullptr ? weights->at(row, 0) : 1;
+  }
+
+  /// Checks the tables' sizes against each other and against the model's.
+  void check_sizes(Index all_inputs, Index outputs) const {
+    check_columns("X", x, all_inputs);
+    if (y != nullptr) {
+      check_rows("y", *y, size());
+      check_columns("y", *y, outputs);
+    }
+    if (weights != nullptr) {
+      check_rows("weights", *weights, size());
+      check_columns("weights", *weights, 1);
+    }
+  }
+
+  /// Fails at the first value that is NaN or too large, if there is one. It is slow, so callers run
+  /// it only after a result has shown that there may be.
+  void check_values() const {
+    for (Index row = 0; row < size(); ++row) {
+      const double limit = value_limit(weight(row));
+      for (Index j = 1; j < 1 + inputs.count + outputs() && weight(row) > 0; ++j) {
+        if (!is_below(at(row, j), limit)) {
+          const bool is_input = j <= inputs.count;
+          fail_value(is_input ? "X" : "y", at(row, j), row,
+                     is_input ? inputs[j - 1] : j - 1 - inputs.count);
+        }
+      }
+    }
+  }
+
+  /// The raw value in column j > 0 of [1 X Y].
+  [[nodiscard]] double at(Index row, Index j) const {
+    return j <= inputs.count ? x.at(row, inputs[j - 1]) : y->at(row, j - 1 - inputs.count);
+  }
+
+  /// Copies `count` weights, from row `first` on. `ones` is as long.
+  void read_weights(Index first, Index count, double* target, const double* ones) const {
+    const double no_shift = 0;
+    weights->pack(first, Selection{1}, {{target, count, count, 1}, &no_shift, ones});
+  }
+
+  /// Fills a block with the rows from `first` on, shifted to the factor's origin and scaled.
+  void pack(Index first, const Factor<>& factor, BlockView block, const double* row_scales) const {
+    VectorMap(block.data, block.rows) = factor.constant() * ConstVectorMap(row_scales, block.rows);
+    const auto pack_from = [&](const Table& table, Selection selection, Index column) {
+      const BlockView part{block.column(column), block.stride, block.rows, selection.count};
+      table.pack(first, selection, {part, factor.origin() + column, row_scales});
+    };
+    pack_from(x, inputs, 1);
+    if (y != nullptr) {
+      pack_from(*y, Selection{outputs()}, 1 + inputs.count);
+    }
+  }
+
+  /// The same, with each row scaled by the root of its weight.
+  void pack_weighted(Index first, const Factor<>& factor, BlockView block,
+                     double* row_scales) const {
+    if (weights == nullptr) {
+      pack(first, factor, block, row_scales);
+      return;
+    }
+    VectorMap scales(row_scales, block.rows);
+    scales.setOnes();
+    read_weights(first, block.rows, row_scales, row_scales);
+    scales = scales.cwiseSqrt();
+    pack(first, factor, block, row_scales);
+    // A row of weight 0 is ignored whatever it holds, and NaN times 0 is still NaN.
+    for (Index i = 0; i < block.rows; ++i) {
+      for (Index j = 0; is_zero(row_scales[i]) && j < block.columns; ++j) {
+        block.column(j)[i] = 0;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Index outputs() const { return y != nullptr ? y->columns() : 0; }
+};
+
+/// What one pass over the weights finds.
+struct WeightSurvey {
+  Tally tally;
+  double total = 0;
+  Index heaviest_row = 0;
+};
+
+inline WeightSurvey survey_weights(const Rows& rows) {
+  if (rows.weights == nullptr) {
+    const auto count = static_cast<double>(rows.size());
+    return {.tally = {.count = count}, .total = count};
+  }
+  WeightSurvey survey;
+  double heaviest = 0;
+  double product = 1;  // Of weights whose logs are still to be taken: a log for each would be slow.
+  constexpr Index chunk = 256;
+  Eigen::Array<double, chunk, 1> weights;
+  for (Index first = 0; first < rows.size(); first += chunk) {
+    const Index count = std::min(chunk, rows.size() - first);
+    weights.head(count).setOnes();
+    rows.read_weights(first, count, weights.data(), weights.data());
+    for (Index i = 0; i < count; ++i) {
+      const double weight = weights[i];
+      if (!is_valid_weight(weights[i])) {
+        fail_weight(weight, first + i);
+      }
+      survey.total += weight;
+      if (weight > heaviest) {
+        heaviest = weight;
+        survey.heaviest_row = first + i;
+      }
+      if (rows.kind == WeightKind::precision && weight > 0) {
+        survey.tally.count += 1;
+        const double next = product * weight;
+        if (next > smallest_value && next < largest_value) {
+          product = next;
+        } else {
+          survey.tally.log_weights += std::log(product) + std::log(weight);
+          product = 1;
+        }
+      }
+    }
+  }
+  survey.tally.log_weights += std::log(product);
+  if (rows.kind == WeightKind::count) {
+    survey.tally.count = survey.total;
+  }
+  return survey;
+}
+
+}  // namespace linbayes::detail

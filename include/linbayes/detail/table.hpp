@@ -1,0 +1,103 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <type_traits>
+
+#include "linbayes/detail/dispatch.hpp"
+#include "linbayes/detail/kernels/pack.hpp"
+
+namespace linbayes::detail {
+
+/// Rows of numbers, whatever holds them. This is the only part of a batch call that is compiled
+/// for each type of argument.
+class Table {
+ public:
+  Table(Index rows, Index columns) : rows_(rows), columns_(columns) {}
+  Table(const Table&) = delete;
+  Table(Table&&) = delete;
+  Table& operator=(const Table&) = delete;
+  Table& operator=(Table&&) = delete;
+  virtual ~Table() = default;
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] virtual double at(Index row, Index column) const = 0;
+
+  /// Fills the target with the selected columns of the rows from `first` on.
+  virtual void pack(Index first, Selection selection, const PackTarget& target) const = 0;
+
+ private:
+  Index rows_;
+  Index columns_;
+};
+
+/// Numbers that lie in memory, read in place.
+template <Real Source>
+class MemoryTable final : public Table {
+ public:
+  template <class Matrix>
+  MemoryTable(const Matrix& matrix, bool transposed)
+      : Table(transposed ? matrix.cols() : matrix.rows(),
+              transposed ? matrix.rows() : matrix.cols()),
+        source_{matrix.data(), transposed ? matrix.colStride() : matrix.rowStride(),
+                transposed ? matrix.rowStride() : matrix.colStride()} {}
+
+  [[nodiscard]] double at(Index row, Index column) const override {
+    return source_.data[row * source_.row_step + column * source_.column_step];
+  }
+
+  void pack(Index first, Selection selection, const PackTarget& target) const override {
+    Strided<Source> rows = source_;
+    rows.data += first * rows.row_step;
+    dispatch<Pack>(rows, selection, &target);
+  }
+
+ private:
+  Strided<Source> source_;
+};
+
+/// Any other expression, evaluated a block at a time.
+template <class Expression>
+class ExpressionTable final : public Table {
+ public:
+  ExpressionTable(const Expression& expression, bool transposed)
+      : Table(transposed ? expression.cols() : expression.rows(),
+              transposed ? expression.rows() : expression.cols()),
+        expression_(expression),
+        evaluator_(expression_),
+        transposed_(transposed) {}
+
+  [[nodiscard]] double at(Index row, Index column) const override {
+    return evaluator_.coeff(transposed_ ? column : row, transposed_ ? row : column);
+  }
+
+  void pack(Index first, Selection selection, const PackTarget& target) const override {
+    const BlockView block = target.block;
+    for (Index j = 0; j < selection.count; ++j) {
+      for (Index i = 0; i < block.rows; ++i) {
+        block.column(j)[i] = at(first + i, selection[j]);
+      }
+    }
+    dispatch<Pack>(Strided<double>{block.data, 1, block.stride}, Selection{selection.count},
+                   &target);
+  }
+
+ private:
+  Expression expression_;
+  // An evaluator computes a product inside the expression once, and all else on demand.
+  Eigen::internal::evaluator<Expression> evaluator_;
+  bool transposed_;
+};
+
+template <RealMatrix Matrix>
+using TableFor = std::conditional_t<
+    (Matrix::Flags & Eigen::DirectAccessBit) != 0, MemoryTable<typename Matrix::Scalar>,
+    ExpressionTable<std::remove_cvref_t<decltype(std::declval<const Matrix&>().derived())>>>;
+
+/// A table that should have `columns` columns. If that is one, a row vector is read as a column.
+template <RealMatrix Matrix>
+TableFor<Matrix> make_table(const Matrix& matrix, Index columns) {
+  return {matrix.derived(), Matrix::RowsAtCompileTime == 1 && columns == 1};
+}
+
+}  // namespace linbayes::detail
