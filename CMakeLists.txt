@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(linbayes DESCRIPTION "Bayesian linear regression on Eigen" LANGUAGES CXX)
+
+option(LINBAYES_BUILD_TESTS "Build the tests" OFF)
+option(LINBAYES_BUILD_EXAMPLES "Build the examples" OFF)
+option(LINBAYES_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+if(NOT TARGET Eigen3::Eigen)
+  # Eigen's config file takes any version argument to reject either 3.4 or 5.
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "linbayes needs Eigen 3.4 or later, but found ${Eigen3_VERSION}")
+  endif()
+endif()
+find_path(LINBAYES_BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
+
+add_library(linbayes INTERFACE)
+add_library(linbayes::linbayes ALIAS linbayes)
+target_compile_features(linbayes INTERFACE cxx_std_20)
+target_include_directories(linbayes INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(linbayes SYSTEM INTERFACE ${LINBAYES_BOOST_INCLUDE_DIR})
+target_link_libraries(linbayes INTERFACE Eigen3::Eigen)
+
+if(LINBAYES_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(LINBAYES_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(LINBAYES_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

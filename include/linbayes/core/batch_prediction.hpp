@@ -1,0 +1,101 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+
+#include "linbayes/detail/merge.hpp"
+#include "linbayes/detail/projection.hpp"
+
+// Predictions at many rows, in units of the noise scale.
+namespace linbayes::detail {
+
+/// What is predicted: the noise-free value, or that plus noise.
+enum class Target : bool { latent, observation };
+
+inline double checked_prediction_weight(const double& weight, Index row) {
+  if (!is_positive(weight)) {
+    fail("a new observation's weight must be positive and finite, but row ", row, " has ", weight);
+  }
+  return weight;
+}
+
+template <Real Scalar, int Outputs>
+struct BatchPrediction {
+  Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs> locations;
+  Eigen::VectorX<Scalar> scales;
+  Eigen::VectorX<Scalar> leverages;  ///< Relative to each row's own noise. Observations only.
+};
+
+template <Real Scalar, int Outputs>
+BatchPrediction<Scalar, Outputs> predict_rows(const Factor<>& factor, const Rows& rows,
+                                              Target target, double noise_scale) {
+  const Index inputs = 1 + rows.inputs.count;
+  BatchPrediction<Scalar, Outputs> result;
+  result.locations.resize(rows.size(), factor.size() - inputs);
+  result.scales.resize(rows.size());
+  result.leverages.resize(target == Target::observation ? rows.size() : 0);
+  project_rows(factor, rows, [&](const Projected& projected) {
+    const auto& [first, block, leverage_data] = projected;
+    const auto put = [&](auto&& column, const auto& values) {
+      column.segment(projected.first, projected.block.rows) = values.template cast<Scalar>();
+    };
+    for (Index j = inputs; j < factor.size(); ++j) {
+      put(result.locations.col(j - inputs), ConstVectorMap(block.column(j), block.rows));
+    }
+    const Eigen::Map<const Eigen::ArrayXd> leverages(leverage_data, block.rows);
+    if (target == Target::latent) {
+      put(result.scales, noise_scale * leverages.sqrt());
+    } else if (rows.weights == nullptr) {
+      put(result.scales, noise_scale * (1 + leverages).sqrt());
+      put(result.leverages, leverages);
+    } else {
+      Eigen::Map<Eigen::ArrayXd> weights(block.data, block.rows);
+      weights.setOnes();
+      rows.read_weights(first, block.rows, weights.data(), weights.data());
+      for (Index i = 0; i < block.rows; ++i) {
+        checked_prediction_weight(weights[i], first + i);
+      }
+      put(result.scales, noise_scale * (weights.inverse() + leverages).sqrt());
+      put(result.leverages, leverages * weights);
+    }
+  });
+  return result;
+}
+
+struct JointPrediction {
+  Eigen::VectorXd locations;
+  Eigen::MatrixXd root;  ///< Lower triangular.
+};
+
+/// For one output. The covariance is the noise's diagonal plus a term of rank d + 1, so its root
+/// costs O(n^2 d).
+inline JointPrediction predict_jointly(const Factor<>& factor, const Rows& rows, Target target) {
+  const Index inputs = 1 + rows.inputs.count;
+  const Index size = rows.size();
+  JointPrediction result{Eigen::VectorXd(size), Eigen::MatrixXd(size, inputs)};
+  project_rows(factor, rows, [&](const Projected& projected) {
+    const auto& [first, block, leverages] = projected;
+    result.locations.segment(first, block.rows) = ConstVectorMap(block.column(inputs), block.rows);
+    for (Index j = 0; j < inputs; ++j) {
+      result.root.col(j).segment(first, block.rows) = ConstVectorMap(block.column(j), block.rows) *
+                                                      std::sqrt(reciprocal_pivot(factor.view(), j));
+    }
+  });
+
+  Factor<> covariance(size, Intercept::yes);
+  for (Index i = 0; i < size && target == Target::observation; ++i) {
+    covariance.view().pivots[i] = 1 / checked_prediction_weight(rows.weight(i), i);
+  }
+  for (Index j = 0; j < inputs; ++j) {
+    VectorMap(covariance.pending_row(), size) = result.root.col(j);
+    covariance.rotate_pending_row();
+  }
+  result.root.resize(size, size);
+  for (Index j = 0; j < size; ++j) {
+    result.root.col(j) =
+        std::sqrt(covariance.pivot(j)) * ConstVectorMap(covariance.view().row(j), size);
+  }
+  return result;
+}
+
+}  // namespace linbayes::detail

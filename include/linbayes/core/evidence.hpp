@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cmath>
+
+#include "linbayes/core/noise_prior.hpp"
+#include "linbayes/detail/coefficient_prior.hpp"
+#include "linbayes/detail/rows.hpp"
+
+namespace linbayes::detail {
+
+/// The log of the integral of |S|^-((dof + m + 1) / 2) e^(-trace(scatter S^-1) / 2), less
+/// (dof m / 2) log 2. The scatter matrix is the last m rows of the factor.
+inline double log_wishart_integral(const Factor<>& factor, Index outputs, double dof) {
+  double log_determinant = 0;
+  for (Index j = factor.size() - outputs; j < factor.size(); ++j) {
+    log_determinant += std::log(factor.pivot(j));
+  }
+  return log_multivariate_gamma(dof / 2, outputs) - dof / 2 * log_determinant;
+}
+
+/// The log density of Y given X, from a proper posterior's factor. Flat parts have density 1.
+inline double log_evidence(const Factor<>& factor, const Tally& tally,
+                           const CoefficientPrior& coefficients, const NoisePrior& noise) {
+  const Index inputs = coefficients.size();
+  const Index outputs = factor.size() - inputs;
+  const double half_outputs = static_cast<double>(outputs) / 2;
+  const double rows = tally.count - static_cast<double>(coefficients.flat_directions());
+  const double volume =
+      half_outputs * (tally.log_weights + (coefficients.log_pseudo_determinant() -
+                                           log_positive_product(factor.view().pivots, inputs)));
+  if (noise.is_known()) {
+    double residual_squares = 0;
+    for (Index j = inputs; j < factor.size(); ++j) {
+      for (Index i = inputs; i <= j; ++i) {
+        residual_squares += square(factor.root(i, j));
+      }
+    }
+    return volume - rows * half_outputs * std::log(2 * pi * noise.known_variance()) -
+           residual_squares / (2 * noise.known_variance());
+  }
+  const double prior_integral =
+      noise.dof() > 0 ? log_wishart_integral(factor_of(noise.scatter_root(), 0, Intercept::yes),
+                                             outputs, noise.dof())
+                      : 0;
+  return volume - rows * half_outputs * std::log(pi) +
+         (log_wishart_integral(factor, outputs, noise.dof() + rows) - prior_integral);
+}
+
+}  // namespace linbayes::detail

@@ -1,0 +1,313 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "linbayes/core/batch_prediction.hpp"
+#include "linbayes/core/evidence.hpp"
+#include "linbayes/core/prior.hpp"
+#include "linbayes/core/summary.hpp"
+#include "linbayes/detail/coefficients.hpp"
+#include "linbayes/distributions/matrix_t.hpp"
+#include "linbayes/distributions/prediction.hpp"
+
+namespace linbayes {
+
+/// A prior and the rows seen so far. With no rows it is the prior. Const calls may run on several
+/// threads at once, and a call that fails changes nothing.
+template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
+class Posterior {
+  template <class One, class Many>
+  using ByOutputs = std::conditional_t<Outputs == 1, One, Many>;
+
+ public:
+  using Observation = ByOutputs<Prediction<Scalar>, MultivariateT<Scalar, Outputs>>;
+  using ObservationBatch = ByOutputs<PredictionBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
+  using Latent = ByOutputs<StudentT<Scalar>, MultivariateT<Scalar, Outputs>>;
+  using LatentBatch = ByOutputs<StudentTBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
+  using Coefficients = ByOutputs<MultivariateT<Scalar>, MatrixT<Scalar, Outputs>>;
+  using PerOutput = ByOutputs<Scalar, Eigen::Matrix<Scalar, Outputs, 1>>;
+
+  /// `outputs` is needed only where neither the type nor the prior gives their number.
+  explicit Posterior(Prior<Scalar, Inputs, Outputs> prior, Index outputs = 0)
+      : prior_(std::move(prior)),
+        flat_directions_(prior_.flat_directions()),
+        state_{{terms().size() + checked_outputs(outputs), prior_.intercept()}, {}} {
+    terms().write_to(state_.factor);
+    const Eigen::MatrixXd& scatter_root = prior_.noise().scatter_root();
+    for (Index i = 0; i < scatter_root.rows(); ++i) {
+      detail::VectorMap(state_.factor.pending_row() + terms().size(), this->outputs()) =
+          scatter_root.row(i);
+      state_.factor.rotate_pending_row();
+    }
+    find_open_direction();
+  }
+
+  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return prior_; }
+  [[nodiscard]] Index inputs() const { return Inputs == Eigen::Dynamic ? prior_.inputs() : Inputs; }
+  [[nodiscard]] Index outputs() const {
+    return Outputs == Eigen::Dynamic ? state_.factor.size() - terms().size() : Outputs;
+  }
+
+  /// The number of rows of positive precision weight, plus the sum of all counts.
+  [[nodiscard]] double count() const { return state_.tally.count; }
+
+  /// The degrees of freedom of predictions and coefficients. Infinite for known noise.
+  [[nodiscard]] double dof() const {
+    return prior_.noise().dof() + (count() - static_cast<double>(flat_directions_ + outputs() - 1));
+  }
+
+  /// Whether the rows have settled all that the prior left open. Until then, asking for a
+  /// distribution throws ImproperPosterior.
+  [[nodiscard]] bool is_proper() const { return !open_column_ && dof() > 0; }
+
+  /// Learns from a row of X and of y for each observation.
+  template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
+  void update(const X& x, const Y& y, const W& weights = {}) {
+    state_.add(layout(), x, y, weights);
+    find_open_direction();
+  }
+
+  /// Learns from the rows that a Summary has seen.
+  template <Real OtherScalar, int OtherInputs, int OtherOutputs>
+  void update(const Summary<OtherScalar, OtherInputs, OtherOutputs>& summary) {
+    detail::check_same_shape("the summary", summary.inputs(), summary.outputs(), layout());
+    state_.merge(layout(), summary.state());
+    find_open_direction();
+  }
+
+  /// Learns from one observation, in O(d^2).
+  template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  void update_one(const X& x, const Y& y, const W& weights = {}) {
+    state_.add_one(layout(), x, y, weights);
+    find_open_direction();
+  }
+
+  /// The same, with a status in place of an exception.
+  template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  [[nodiscard]] Status try_update_one(const X& x, const Y& y, const W& weights = {}) noexcept {
+    const Status status = state_.try_add_one(layout(), x, y, weights);
+    find_open_direction();
+    return status;
+  }
+
+  /// The distribution of a new observation at x.
+  template <detail::RowOf<Inputs> X, PredictionWeights W = Unweighted>
+  [[nodiscard]] Observation predict_one(const X& x, const W& weights = {}) const {
+    const double weight = detail::checked_prediction_weight(detail::checked_weight(weights), 0);
+    const auto [distribution, leverage] = project_one(x, 1 / weight);
+    if constexpr (Outputs == 1) {
+      return {distribution, leverage * weight};
+    } else {
+      return distribution;
+    }
+  }
+
+  /// The distribution of the noise-free value at x.
+  template <detail::RowOf<Inputs> X>
+  [[nodiscard]] Latent latent_one(const X& x) const {
+    return project_one(x, 0).first;
+  }
+
+  /// The distribution of a new observation at each row of X.
+  template <detail::BatchOf<Inputs> X, PredictionWeights W = Unweighted>
+  [[nodiscard]] ObservationBatch predict(const X& x, const W& weights = {}) const {
+    auto batch = project(x, weights, detail::Target::observation);
+    if constexpr (Outputs == 1) {
+      return {distributions(batch), std::move(batch.leverages)};
+    } else {
+      return distributions(batch);
+    }
+  }
+
+  /// The distribution of the noise-free value at each row of X.
+  template <detail::BatchOf<Inputs> X>
+  [[nodiscard]] LatentBatch latent(const X& x) const {
+    auto batch = project(x, Unweighted(), detail::Target::latent);
+    return distributions(batch);
+  }
+
+  /// The joint distribution of new observations at the rows of X.
+  template <detail::BatchOf<Inputs> X, PredictionWeights W = Unweighted>
+    requires(Outputs == 1)
+  [[nodiscard]] MultivariateT<Scalar> predict_joint(const X& x, const W& weights = {}) const {
+    return project_jointly(x, weights, detail::Target::observation);
+  }
+
+  /// The joint distribution of the noise-free values at the rows of X.
+  template <detail::BatchOf<Inputs> X>
+    requires(Outputs == 1)
+  [[nodiscard]] MultivariateT<Scalar> latent_joint(const X& x) const {
+    return project_jointly(x, Unweighted(), detail::Target::latent);
+  }
+
+  /// The joint distribution of [intercept, slopes], in O(d^3).
+  [[nodiscard]] Coefficients coefficients() const {
+    const NoiseRoot noise = noise_root();
+    const detail::Factor<>& factor = state_.factor;
+    Locations means = detail::coefficient_means(factor, terms()).template cast<Scalar>();
+    Eigen::MatrixXd root = detail::coefficient_root(factor, terms());
+    if constexpr (Outputs == 1) {
+      root *= noise.value();
+      return {detail::Unchecked(), std::move(means), std::move(root), dof()};
+    } else {
+      return {detail::Unchecked(), std::move(means), std::move(root), noise, dof()};
+    }
+  }
+
+  /// The distribution of one output's noise variance.
+  [[nodiscard]] InverseGamma noise_variance(Index output = 0) const {
+    detail::check_index("output", output, outputs());
+    const double estimate = noise_root().row(output).squaredNorm();
+    return prior_.noise().is_known() ? InverseGamma(KnownNoise(prior_.noise().known_variance()))
+                                     : InverseGamma(dof() / 2, estimate * dof() / 2);
+  }
+
+  /// The point estimate of the noise's standard deviation: sqrt(scale / shape).
+  [[nodiscard]] PerOutput noise_stddev() const {
+    if constexpr (Outputs == 1) {
+      return static_cast<Scalar>(noise_root().value());
+    } else {
+      return noise_root().rowwise().norm().template cast<Scalar>();
+    }
+  }
+
+  /// The log density of all y seen, given X. It is double in every model, because its differences
+  /// matter. An exact fit under unknown noise makes it infinite.
+  [[nodiscard]] double log_evidence() const {
+    check_proper();
+    return detail::log_evidence(state_.factor, state_.tally, terms(), prior_.noise());
+  }
+
+ private:
+  using NoiseRoot = Eigen::Matrix<double, Outputs, Outputs>;
+  using Locations = Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs>;
+  using Batch = detail::BatchPrediction<Scalar, Outputs>;
+
+  [[nodiscard]] const detail::CoefficientPrior& terms() const { return prior_.terms(); }
+  [[nodiscard]] detail::Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
+
+  [[nodiscard]] Index checked_outputs(Index outputs) const {
+    const Index stated = prior_.outputs();
+    if (outputs != 0 && stated != 0 && outputs != stated) {
+      detail::fail("the prior is for ", stated, " outputs, but there are ", outputs);
+    }
+    return detail::checked_count("outputs", outputs != 0 ? outputs : stated, 1, Outputs);
+  }
+
+  /// Rows only add knowledge, so once no direction is open this costs nothing.
+  void find_open_direction() {
+    if (!open_column_) {
+      return;
+    }
+    if (terms().has_proper_slopes()) {
+      const bool has_intercept_to_learn =
+          prior_.intercept() == Intercept::yes && state_.factor.total_weight() == 0;
+      open_column_ = has_intercept_to_learn ? std::optional<Index>(0) : std::nullopt;
+    } else {
+      open_column_ = detail::first_dependent_column(state_.factor, terms().size(), count(),
+                                                    detail::epsilon<Scalar>);
+    }
+  }
+
+  void check_proper() const {
+    if (!is_proper()) {
+      fail_improper();
+    }
+    for (Index output = 0; output < outputs(); ++output) {
+      if (detail::has_underflowed(state_.factor, terms().size() + output)) {
+        detail::fail_underflow("y", output);
+      }
+    }
+  }
+
+  [[noreturn]] void fail_improper() const {
+    const auto flat = static_cast<double>(flat_directions_);
+    const Index column = open_column_.value_or(0);
+    if (count() < flat || column == 0) {
+      const double for_noise = prior_.noise().dof() > 0 ? 0 : static_cast<double>(outputs());
+      detail::fail<ImproperPosterior>("too few rows: this prior needs at least ", flat + for_noise,
+                                      ", but the model has seen ", count());
+    }
+    const Index input = terms().selection()[column - 1];
+    if (detail::has_underflowed(state_.factor, column)) {
+      detail::fail_underflow("X", input);
+    }
+    detail::fail<ImproperPosterior>(detail::describe_dependence(input),
+                                    ", and the prior is flat there; drop it, or use a ridge prior");
+  }
+
+  /// The lower triangular root of the noise covariance's point estimate.
+  [[nodiscard]] NoiseRoot noise_root() const {
+    check_proper();
+    NoiseRoot root = NoiseRoot::Identity(outputs(), outputs());
+    if (prior_.noise().is_known()) {
+      return root * std::sqrt(prior_.noise().known_variance());
+    }
+    const Index first = terms().size();
+    for (Index j = 0; j < outputs(); ++j) {
+      const double scale = std::sqrt(state_.factor.pivot(first + j) / dof());
+      for (Index i = j; i < outputs(); ++i) {
+        root(i, j) = scale * state_.factor.unit(first + j, first + i);
+      }
+    }
+    return root;
+  }
+
+  /// The noise-free value plus noise of this relative variance, and the leverage.
+  template <RealVector X>
+  [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
+    const NoiseRoot noise = noise_root();
+    Eigen::Matrix<double, Outputs, 1> fitted;
+    fitted.resize(outputs());
+    const double leverage = detail::project_row(state_.factor, layout(), x, fitted.data());
+    const double spread = std::sqrt(noise_variance + leverage);
+    if constexpr (Outputs == 1) {
+      return {{detail::Unchecked(), fitted.value(), spread * noise.value(), dof()}, leverage};
+    } else {
+      return {{detail::Unchecked(), fitted.template cast<Scalar>(), spread * noise, dof()},
+              leverage};
+    }
+  }
+
+  template <RealMatrix X, RowWeights W>
+  [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target) const {
+    const NoiseRoot noise = noise_root();
+    return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
+      return detail::predict_rows<Scalar, Outputs>(state_.factor, rows, target,
+                                                   Outputs == 1 ? noise(0, 0) : 1);
+    });
+  }
+
+  /// Takes the batch's locations and scales.
+  [[nodiscard]] LatentBatch distributions(Batch& batch) const {
+    if constexpr (Outputs == 1) {
+      return {detail::Unchecked(), std::move(batch.locations), std::move(batch.scales), dof()};
+    } else {
+      return {detail::Unchecked(), std::move(batch.locations), std::move(batch.scales),
+              noise_root(), dof()};
+    }
+  }
+
+  template <RealMatrix X, RowWeights W>
+  [[nodiscard]] MultivariateT<Scalar> project_jointly(const X& x, const W& weights,
+                                                      detail::Target target) const {
+    const double noise = noise_root().value();
+    detail::JointPrediction joint =
+        detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
+          return detail::predict_jointly(state_.factor, rows, target);
+        });
+    joint.root *= noise;
+    return {detail::Unchecked(), joint.locations.cast<Scalar>(), std::move(joint.root), dof()};
+  }
+
+  Prior<Scalar, Inputs, Outputs> prior_;
+  Index flat_directions_;
+  detail::Accumulator<detail::column_count(Inputs, Outputs)> state_;
+  std::optional<Index> open_column_ = 0;  ///< The first column of [1 X] whose coefficient is open.
+};
+
+}  // namespace linbayes

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <utility>
+
+#include "linbayes/core/noise_prior.hpp"
+#include "linbayes/core/summary.hpp"
+#include "linbayes/detail/coefficient_prior.hpp"
+#include "linbayes/detail/conditioning.hpp"
+
+namespace linbayes {
+
+/// A conjugate prior. Given the noise variance s2, the coefficients are normal with covariance
+/// s2 * precision^-1, so a precision is a ridge penalty; that holds for known noise too. Directions
+/// of precision 0 are flat. `inputs` never counts the intercept.
+template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
+class Prior {
+ public:
+  /// Any mean and any symmetric, positive semidefinite precision, both over [intercept, slopes].
+  /// With many outputs, the mean has a column for each.
+  template <RealMatrix Mean, class Precision>
+    requires Real<typename Precision::Scalar>
+  Prior(const Mean& mean, const Eigen::EigenBase<Precision>& precision, NoisePrior noise,
+        Intercept intercept = Intercept::yes)
+      : Prior(detail::normal_coefficients<Eigen::MatrixXd>(
+                  mean_columns(mean),
+                  Eigen::MatrixX<typename Precision::Scalar>(precision.derived())
+                      .template cast<double>(),
+                  detail::epsilon<typename Precision::Scalar>, intercept),
+              std::move(noise)) {}
+
+  /// The reference prior: least squares, with its exact t intervals.
+  [[nodiscard]] static Prior flat(Index inputs, Intercept intercept = Intercept::yes) {
+    return ridge(inputs, 0, intercept);
+  }
+
+  [[nodiscard]] static Prior flat(Index inputs, NoisePrior noise,
+                                  Intercept intercept = Intercept::yes) {
+    return ridge(inputs, 0, std::move(noise), intercept);
+  }
+
+  /// Slopes of mean 0 and one precision, under a flat intercept.
+  [[nodiscard]] static Prior ridge(Index inputs, double precision,
+                                   Intercept intercept = Intercept::yes) {
+    return ridge(inputs, precision, UnknownNoise(), intercept);
+  }
+
+  [[nodiscard]] static Prior ridge(Index inputs, double precision, NoisePrior noise,
+                                   Intercept intercept = Intercept::yes) {
+    if (!detail::is_non_negative(precision)) {
+      detail::fail("precision must be finite and not negative, but it is ", precision);
+    }
+    detail::checked_count("inputs", inputs, 0, Inputs);
+    return diagonal(Eigen::VectorXd::Constant(inputs, precision), std::move(noise), intercept);
+  }
+
+  /// Slopes of mean 0 and a precision each, under a flat intercept. An infinite precision pins its
+  /// slope to 0: the model still takes full rows, but never reads that input.
+  [[nodiscard]] static Prior diagonal(const Eigen::VectorXd& precisions, NoisePrior noise = {},
+                                      Intercept intercept = Intercept::yes) {
+    return {detail::independent_slopes(precisions, intercept), std::move(noise)};
+  }
+
+  /// Zellner's g-prior: slopes of mean 0 and precision X'X / g, with X centred under a flat
+  /// intercept. It shrinks every least-squares slope by g / (1 + g).
+  template <int SummaryInputs>
+  [[nodiscard]] static Prior zellner(const Summary<Scalar, SummaryInputs, Outputs>& summary,
+                                     double g, Intercept intercept = Intercept::yes) {
+    if (!detail::is_positive(g)) {
+      detail::fail("g must be positive and finite, but it is ", g);
+    }
+    const Index size = 1 + summary.inputs();
+    detail::Factor<> factor(size + summary.outputs(), intercept);
+    detail::merge(factor, summary.state().factor);
+    if (const auto column = detail::first_dependent_column(factor, size, summary.count(),
+                                                           detail::epsilon<Scalar>)) {
+      detail::fail(
+          "Zellner's prior needs inputs of full rank, but ",
+          *column == 0 ? "the summary is empty" : detail::describe_dependence(*column - 1));
+    }
+    detail::CoefficientPrior coefficients;
+    coefficients.inputs = summary.inputs();
+    coefficients.intercept = intercept;
+    coefficients.read_precision(factor, size);
+    coefficients.pivots /= g;
+    coefficients.pivots[0] = 0;
+    coefficients.unit.row(0).tail(size - 1).setZero();
+    coefficients.mean.setZero(size, summary.outputs());
+    return {std::move(coefficients), UnknownNoise()};
+  }
+
+  [[nodiscard]] Index inputs() const { return coefficients_.inputs; }
+
+  /// 0 if the type leaves the number open and the prior suits any.
+  [[nodiscard]] Index outputs() const { return outputs_; }
+  [[nodiscard]] Intercept intercept() const { return coefficients_.intercept; }
+  [[nodiscard]] const NoisePrior& noise() const { return noise_; }
+
+  /// How many directions of the coefficients are flat. Each costs a degree of freedom.
+  [[nodiscard]] Index flat_directions() const { return coefficients_.flat_directions(); }
+
+  /// The precision over [intercept, slopes], as a dense matrix.
+  [[nodiscard]] Eigen::MatrixX<Scalar> precision() const {
+    return coefficients_.dense_precision().template cast<Scalar>();
+  }
+
+  /// For the library's own use.
+  [[nodiscard]] const detail::CoefficientPrior& terms() const { return coefficients_; }
+
+ private:
+  Prior(detail::CoefficientPrior coefficients, NoisePrior noise)
+      : coefficients_(std::move(coefficients)), noise_(std::move(noise)) {
+    detail::checked_count("inputs", inputs(), 0, Inputs);
+    for (const Index stated : {coefficients_.mean.cols(), noise_.scatter_root().cols()}) {
+      if (stated > 0 && outputs_ > 0 && stated != outputs_) {
+        detail::fail("the mean's columns, the noise prior and the type must agree on the number ",
+                     "of outputs, but one has ", outputs_, " and another ", stated);
+      }
+      outputs_ = std::max(outputs_, stated);
+    }
+  }
+
+  /// With one output, a row serves as well as a column.
+  template <RealMatrix Mean>
+  static Eigen::MatrixXd mean_columns(const Mean& mean) {
+    Eigen::MatrixXd columns = mean.template cast<double>();
+    if (Outputs == 1 && columns.rows() == 1) {
+      columns.resize(columns.size(), 1);
+    }
+    return columns;
+  }
+
+  detail::CoefficientPrior coefficients_;
+  NoisePrior noise_;
+  Index outputs_ = Outputs == Eigen::Dynamic ? 0 : Outputs;
+};
+
+}  // namespace linbayes

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace linbayes {
+
+/// A central interval, or for a batch a vector of them: `auto [lower, upper] = t.interval(0.95)`.
+template <class Value>
+struct Interval {
+  Value lower;
+  Value upper;
+};
+
+}  // namespace linbayes

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#include "linbayes/detail/arguments.hpp"
+#include "linbayes/distributions/inverse_gamma.hpp"
+
+namespace linbayes {
+
+/// The distribution of the noise covariance S of m outputs, with density in proportion to
+/// |S|^-((dof + m + 1) / 2) e^(-trace(scatter S^-1) / 2). For one output it is
+/// InverseGamma(dof / 2, scatter / 2).
+class InverseWishart {
+ public:
+  template <RealMatrix Scatter>
+  InverseWishart(double dof, const Scatter& scatter)
+      : dof_(dof), scatter_(scatter.template cast<double>()) {
+    if (size() == 0 || scatter_.cols() != size() || !detail::all_finite(scatter_)) {
+      detail::fail("scatter must be a finite square matrix; it is ", size(), " x ",
+                   scatter_.cols());
+    }
+    if (!detail::is_positive(marginal_dof())) {
+      detail::fail("an InverseWishart of ", size(), " outputs needs a finite dof above ",
+                   size() - 1, ", but it is ", dof);
+    }
+  }
+
+  [[nodiscard]] Index size() const { return scatter_.rows(); }
+  [[nodiscard]] double dof() const { return dof_; }
+  [[nodiscard]] const Eigen::MatrixXd& scatter() const { return scatter_; }
+  [[nodiscard]] Eigen::MatrixXd mode() const {
+    return scatter_ / (dof_ + static_cast<double>(size()) + 1);
+  }
+
+  /// Infinite unless dof exceeds m + 1.
+  [[nodiscard]] Eigen::MatrixXd mean() const {
+    const double ratio = marginal_dof() > 2 ? 1 / (marginal_dof() - 2) : detail::infinity;
+    return scatter_.unaryExpr([ratio](double entry) { return detail::stretch(entry, ratio); });
+  }
+
+  /// The noise variance of one output.
+  [[nodiscard]] InverseGamma marginal(Index output) const {
+    detail::check_index("output", output, size());
+    return {marginal_dof() / 2, scatter_(output, output) / 2};
+  }
+
+ private:
+  [[nodiscard]] double marginal_dof() const { return dof_ - static_cast<double>(size() - 1); }
+
+  double dof_;
+  Eigen::MatrixXd scatter_;
+};
+
+}  // namespace linbayes

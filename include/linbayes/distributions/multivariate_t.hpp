@@ -1,0 +1,138 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <utility>
+
+#include "linbayes/distributions/student_t_batch.hpp"
+
+namespace linbayes {
+
+/// The multivariate t distribution. Infinite degrees of freedom make it a normal.
+template <Real Scalar = double, int Size = Eigen::Dynamic>
+class MultivariateT {
+ public:
+  using Vector = Eigen::Matrix<Scalar, Size, 1>;
+  using Matrix = Eigen::Matrix<Scalar, Size, Size>;
+  using Root = Eigen::Matrix<double, Size, Size>;
+
+  /// The scale matrix is root * root', and `root` is upper or lower triangular. The root keeps the
+  /// digits that the matrix would lose when components are strongly correlated.
+  MultivariateT(detail::Unchecked /*tag*/, Vector location, Root root, double dof)
+      : location_(std::move(location)), root_(std::move(root)), dof_(dof) {}
+
+  [[nodiscard]] Index size() const { return location_.size(); }
+  [[nodiscard]] const Vector& location() const& { return location_; }
+  [[nodiscard]] Vector location() && { return std::move(location_); }
+  [[nodiscard]] double dof() const { return dof_; }
+  [[nodiscard]] Matrix scale_matrix() const {
+    return (root_ * root_.transpose()).template cast<Scalar>();
+  }
+
+  /// The location. With 1 degree of freedom or fewer, that is a mean only by symmetry.
+  [[nodiscard]] Vector mean() const { return location_; }
+
+  /// Infinite with 2 degrees of freedom or fewer.
+  [[nodiscard]] Matrix covariance() const {
+    const double ratio = detail::StandardT(dof_).variance();
+    return scale_matrix().unaryExpr(
+        [ratio](Scalar entry) { return static_cast<Scalar>(detail::stretch(entry, ratio)); });
+  }
+
+  [[nodiscard]] StudentT<Scalar> marginal(Index j) const {
+    detail::check_index("the component", j, size());
+    return {detail::Unchecked(), location_[j], detail::safe_norm(root_.row(j)), dof_};
+  }
+
+  [[nodiscard]] StudentTBatch<Scalar> marginals() const {
+    Eigen::VectorX<Scalar> scales(size());
+    for (Index j = 0; j < size(); ++j) {
+      scales[j] = marginal(j).scale();
+    }
+    return {detail::Unchecked(), location_, std::move(scales), dof_};
+  }
+
+  /// If the scale matrix is singular, this is infinite where the mass lies and -infinity elsewhere.
+  template <RealVector Value>
+  [[nodiscard]] Scalar log_pdf(const Value& value) const {
+    detail::check_size("value", value, size());
+    Eigen::Matrix<double, Size, 1> z(size());
+    detail::copy_values(value, detail::Selection{size()}, z.data());
+    z -= location_.template cast<double>();
+    for (const double& entry : z) {
+      detail::check_not_nan("value", entry);
+    }
+
+    const bool lower = root_.isLowerTriangular(0);
+    double log_determinant = 0;
+    bool has_mass = detail::all_finite(z);
+    for (Index step = 0; step < size() && has_mass; ++step) {
+      const Index j = lower ? step : size() - 1 - step;
+      const Index rest = size() - 1 - step;
+      const Index start = lower ? j + 1 : 0;
+      const double diagonal = root_(j, j);
+      has_mass = diagonal != 0 || z[j] == 0;
+      z[j] = diagonal != 0 ? z[j] / diagonal : 0;
+      log_determinant += std::log(std::abs(diagonal));
+      for (Index i = start; i < start + rest; ++i) {
+        z[i] -= z[j] * root_(i, j);
+      }
+    }
+    const detail::StandardT standard(dof_);
+    const auto dimension = static_cast<double>(size());
+    return static_cast<Scalar>(has_mass ? standard.log_peak(dimension) - log_determinant -
+                                              standard.log_fall(detail::safe_norm(z), dimension)
+                                        : -detail::infinity);
+  }
+
+  template <RealVector Value>
+  [[nodiscard]] Scalar pdf(const Value& value) const {
+    return std::exp(log_pdf(value));
+  }
+
+ private:
+  Vector location_;
+  Root root_;
+  double dof_;
+};
+
+/// One MultivariateT for each row: the predictions of a model with many outputs.
+template <Real Scalar = double, int Outputs = Eigen::Dynamic>
+class MultivariateTBatch {
+ public:
+  using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs>;
+  using Root = typename MultivariateT<Scalar, Outputs>::Root;
+
+  /// The root of row i's scale matrix is spreads[i] * root.
+  MultivariateTBatch(detail::Unchecked /*tag*/, Matrix location, Eigen::VectorX<Scalar> spreads,
+                     Root root, double dof)
+      : location_(std::move(location)),
+        spreads_(std::move(spreads)),
+        root_(std::move(root)),
+        dof_(dof) {}
+
+  [[nodiscard]] Index size() const { return location_.rows(); }
+  [[nodiscard]] const Matrix& location() const& { return location_; }
+  [[nodiscard]] Matrix location() && { return std::move(location_); }
+  [[nodiscard]] double dof() const { return dof_; }
+
+  [[nodiscard]] MultivariateT<Scalar, Outputs> operator[](Index row) const {
+    detail::check_index("row", row, size());
+    return {detail::Unchecked(), location_.row(row).transpose(), spreads_[row] * root_, dof_};
+  }
+
+  /// One output, at every row.
+  [[nodiscard]] StudentTBatch<Scalar> marginal(Index output) const {
+    detail::check_index("output", output, location_.cols());
+    const auto scale = static_cast<Scalar>(detail::safe_norm(root_.row(output)));
+    return {detail::Unchecked(), location_.col(output), spreads_ * scale, dof_};
+  }
+
+ private:
+  Matrix location_;
+  Eigen::VectorX<Scalar> spreads_;
+  Root root_;
+  double dof_;
+};
+
+}  // namespace linbayes

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cmath>
+
+#include "linbayes/detail/arguments.hpp"
+#include "linbayes/detail/standard_t.hpp"
+#include "linbayes/distributions/interval.hpp"
+
+namespace linbayes {
+
+/// Student's t distribution. Infinite degrees of freedom make it a normal, and scale 0 a point
+/// mass.
+template <Real Scalar = double>
+class StudentT {
+ public:
+  StudentT(Scalar location, Scalar scale, double dof)
+      : StudentT(detail::Unchecked(), location, scale, dof) {
+    if (!detail::is_finite(location) || !detail::is_non_negative(scale)) {
+      detail::fail("location must be finite, and scale finite and not negative, but they are ",
+                   location, " and ", scale);
+    }
+    detail::StandardT::check_dof(dof);
+  }
+
+  StudentT(detail::Unchecked /*tag*/, double location, double scale, double dof)
+      : location_(narrow(location)), scale_(narrow(scale)), dof_(dof) {}
+
+  [[nodiscard]] Scalar location() const { return location_; }
+
+  /// The width parameter. It is less than the standard deviation.
+  [[nodiscard]] Scalar scale() const { return scale_; }
+  [[nodiscard]] double dof() const { return dof_; }
+
+  /// The location. With 1 degree of freedom or fewer, that is a mean only by symmetry.
+  [[nodiscard]] Scalar mean() const { return location_; }
+
+  /// Infinite with 2 degrees of freedom or fewer. Intervals are finite all the same.
+  [[nodiscard]] Scalar variance() const { return narrow(detail::square(stddev())); }
+  [[nodiscard]] Scalar stddev() const {
+    return narrow(detail::stretch(scale_, std::sqrt(standard().variance())));
+  }
+
+  [[nodiscard]] Scalar pdf(double value) const {
+    return narrow(std::exp(log_density(value, standard().log_peak())));
+  }
+  [[nodiscard]] Scalar log_pdf(double value) const {
+    return narrow(log_density(value, standard().log_peak()));
+  }
+
+  [[nodiscard]] Scalar cdf(double value) const {
+    detail::check_not_nan("value", value);
+    if (scale_ == 0) {
+      return value < location_ ? 0 : 1;
+    }
+    return narrow(standard().cdf((value - location_) / scale_));
+  }
+
+  [[nodiscard]] Scalar quantile(double p) const {
+    detail::check_probability("p", p);
+    return at(standard().quantile(p));
+  }
+
+  /// The central interval that holds probability `level`.
+  [[nodiscard]] Interval<Scalar> interval(double level) const {
+    detail::check_probability("level", level);
+    const double half_width = standard().half_width(level);
+    return {at(-half_width), at(half_width)};
+  }
+
+ private:
+  template <Real>
+  friend class StudentTBatch;
+
+  static Scalar narrow(double value) { return static_cast<Scalar>(value); }
+  [[nodiscard]] detail::StandardT standard() const { return detail::StandardT(dof_); }
+
+  /// The value z scales from the location.
+  [[nodiscard]] Scalar at(double z) const { return narrow(location_ + detail::stretch(scale_, z)); }
+
+  [[nodiscard]] double log_density(double value, double log_peak) const {
+    detail::check_not_nan("value", value);
+    if (scale_ == 0) {
+      return value == location_ ? detail::infinity : -detail::infinity;
+    }
+    const double scale = scale_;
+    return log_peak - std::log(scale) - standard().log_fall((value - location_) / scale);
+  }
+
+  Scalar location_;
+  Scalar scale_;
+  double dof_;
+};
+
+}  // namespace linbayes

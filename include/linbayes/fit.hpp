@@ -1,0 +1,97 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <type_traits>
+#include <utility>
+
+#include "linbayes/core/posterior.hpp"
+#include "linbayes/tuning/tune.hpp"
+
+namespace linbayes {
+
+namespace detail {
+
+/// A y that is a vector at compile time is one output.
+template <RealMatrix Y>
+inline constexpr int outputs_of = Y::IsVectorAtCompileTime ? 1 : Y::ColsAtCompileTime;
+
+template <RealMatrix Y>
+Index count_outputs(const Y& y) {
+  return outputs_of<Y> == 1 ? 1 : y.cols();
+}
+
+/// float if X and y both are, and otherwise double.
+template <RealMatrix X, RealMatrix Y>
+using ScalarOf = std::common_type_t<typename X::Scalar, typename Y::Scalar>;
+
+template <RealMatrix X, RealMatrix Y>
+using PosteriorOf = Posterior<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>>;
+
+}  // namespace detail
+
+/// The Summary of these rows.
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] Summary<detail::ScalarOf<X, Y>, Eigen::Dynamic, detail::outputs_of<Y>> summarize(
+    const X& x, const Y& y, const W& weights = {}) {
+  // A row vector is one input, unless there is only one observation.
+  const bool one_input = X::RowsAtCompileTime == 1 && y.size() > detail::count_outputs(y);
+  Summary<detail::ScalarOf<X, Y>, Eigen::Dynamic, detail::outputs_of<Y>> summary(
+      one_input ? 1 : x.cols(), detail::count_outputs(y));
+  summary.add(x, y, weights);
+  return summary;
+}
+
+/// The posterior under a given prior, whose type it takes.
+template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
+          RowWeights W = Unweighted>
+[[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(const X& x, const Y& y,
+                                                     Prior<Scalar, Inputs, Outputs> prior,
+                                                     const W& weights = {}) {
+  const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
+  Posterior<Scalar, Inputs, Outputs> model(std::move(prior), outputs);
+  model.update(x, y, weights);
+  return model;
+}
+
+template <Real SummaryScalar, int SummaryInputs, int SummaryOutputs, Real Scalar, int Inputs,
+          int Outputs>
+[[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(
+    const Summary<SummaryScalar, SummaryInputs, SummaryOutputs>& summary,
+    Prior<Scalar, Inputs, Outputs> prior) {
+  Posterior<Scalar, Inputs, Outputs> model(std::move(prior), summary.outputs());
+  model.update(summary);
+  return model;
+}
+
+/// The self-tuned fit: the posterior under the prior that `tune` chooses. Its predictions do not
+/// depend on the units or origins of the columns or of y. Later updates keep that prior.
+template <Real Scalar, int Inputs, int Outputs>
+[[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(
+    const Summary<Scalar, Inputs, Outputs>& summary, const FitOptions& options = {}) {
+  return fit(summary, tune(summary, options).prior);
+}
+
+template <Real Scalar, int Inputs, int Outputs>
+[[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(
+    const Summary<Scalar, Inputs, Outputs>& summary, Intercept intercept) {
+  return fit(summary, FitOptions{.intercept = intercept});
+}
+
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] detail::PosteriorOf<X, Y> fit(const X& x, const Y& y, const W& weights = {}) {
+  return fit(summarize(x, y, weights));
+}
+
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] detail::PosteriorOf<X, Y> fit(const X& x, const Y& y, const FitOptions& options,
+                                            const W& weights = {}) {
+  return fit(summarize(x, y, weights), options);
+}
+
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] detail::PosteriorOf<X, Y> fit(const X& x, const Y& y, Intercept intercept,
+                                            const W& weights = {}) {
+  return fit(summarize(x, y, weights), intercept);
+}
+
+}  // namespace linbayes

@@ -1,0 +1,13 @@
+#pragma once
+
+// Everything but input and output, whose headers are in linbayes/io.
+
+// IWYU pragma: begin_exports
+#include "linbayes/core/posterior.hpp"
+#include "linbayes/core/prior.hpp"
+#include "linbayes/core/summary.hpp"
+#include "linbayes/core/weights.hpp"
+#include "linbayes/error.hpp"
+#include "linbayes/fit.hpp"
+#include "linbayes/tuning/tune.hpp"
+// IWYU pragma: end_exports

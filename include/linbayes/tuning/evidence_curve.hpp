@@ -1,0 +1,181 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/detail/factor.hpp"
+#include "linbayes/detail/kernels/bidiagonalize.hpp"
+
+namespace linbayes::detail {
+
+/// The evidence as a function of one variance t that the slopes of scaled inputs share.
+///
+/// Let A be the triangular factor of the centred, scaled inputs, B the outputs' entries in its
+/// rows, and S the scatter of the least-squares residuals. The evidence depends on t only through
+///
+///     log |I + t A A'|    and    Q = S + B' (I + t A A')^-1 B.
+///
+/// Once A is bidiagonal, both cost O(d) by a recurrence that squares no condition number.
+class EvidenceCurve {
+ public:
+  /// The curve at one t. Slopes are with respect to log t.
+  struct Point {
+    double effective_parameters;  ///< The slope of log |I + t A A'|.
+    double misfit_fall;           ///< Minus the slope of log |Q|.
+    double misfit_fall_bound;     ///< No larger t has a misfit_fall above this.
+    double misfit;                ///< Q, for the first output.
+  };
+
+  struct Logs {
+    double volume;  ///< log |I + t A A'|
+    double misfit;  ///< log |Q|
+  };
+
+  /// Input j is multiplied by scales[j].
+  EvidenceCurve(const Factor<>& factor, const Eigen::VectorXd& scales)
+      : outputs_(factor.size() - 1 - scales.size()),
+        rank_(count_rows(factor, scales.size())),
+        height_(rank_ + outputs_),
+        storage_(2 * rank_ + rank_ * outputs_ + outputs_ * outputs_) {
+    const Index inputs = scales.size();
+    const Index stride = factor.stride();
+    Scratch matrix((rank_ + 4) * stride);
+    matrix.set_zero();
+    double* const diagonal = storage_.data();
+    double* const targets = diagonal + 2 * rank_;
+    for (Index i = 1, row = 0; i <= inputs; ++i) {
+      if (factor.pivot(i) > 0) {
+        const double root = std::sqrt(factor.pivot(i));
+        for (Index j = i; j <= inputs; ++j) {
+          matrix.data()[row * stride + j - 1] = root * factor.unit(i, j) * scales[j - 1];
+        }
+        for (Index output = 0; output < outputs_; ++output) {
+          targets[output * rank_ + row] = root * factor.unit(i, 1 + inputs + output);
+        }
+        ++row;
+      }
+    }
+    double* residuals = targets + rank_ * outputs_;
+    for (Index j = 1 + inputs; j < factor.size(); ++j) {
+      for (Index i = 1 + inputs; i < factor.size(); ++i) {
+        *residuals++ = factor.root(i, j);
+      }
+    }
+    dispatch<Bidiagonalize>(Bidiagonalize::Problem{matrix.data(), stride, rank_, inputs, targets,
+                                                   outputs_, diagonal, diagonal + rank_,
+                                                   matrix.data() + rank_ * stride});
+  }
+
+  [[nodiscard]] Point at(double t) const { return evaluate(t, nullptr); }
+
+  [[nodiscard]] Logs logs_at(double t) const {
+    Logs logs{0, 0};
+    evaluate(t, &logs);
+    return logs;
+  }
+
+ private:
+  static Index count_rows(const Factor<>& factor, Index inputs) {
+    return (ConstVectorMap(factor.view().pivots + 1, inputs).array() > 0).count();
+  }
+
+  Point evaluate(double t, Logs* logs) const {
+    // Q = U' W U, for rows U and weights W, and minus its slope is the symmetric part of U' W V.
+    Scratch work(height_ * (2 * outputs_ + 1));
+    double* const weights = work.data();
+    double* const u = weights + height_;
+    double* const v = u + height_ * outputs_;
+    Point point{.effective_parameters = substitute(t, weights, u, v),
+                .misfit_fall = 0,
+                .misfit_fall_bound = 0,
+                .misfit = 0};
+    if (logs != nullptr) {
+      logs->volume = -log_positive_product(weights, rank_);
+    }
+
+    // Gram-Schmidt over the outputs makes Q diagonal.
+    const auto dot = [&](const double* a, const double* b) {
+      double sum = 0;
+      for (Index i = 0; i < height_; ++i) {
+        sum += a[i] * weights[i] * b[i];
+      }
+      return sum;
+    };
+    double excess = 1;  // |Q| / |S|
+    for (Index output = 0; output < outputs_; ++output) {
+      const Index here = output * height_;
+      const double misfit = dot(u + here, u + here);
+      const double least = square(residuals()[output * outputs_ + output]);
+      excess = least > 0 ? excess * (misfit / least) : infinity;
+      point.misfit = output == 0 ? misfit : point.misfit;
+      if (logs != nullptr) {
+        logs->misfit += std::log(misfit);
+      }
+      if (misfit < smallest_pivot) {
+        continue;
+      }
+      point.misfit_fall += dot(u + here, v + here) / misfit;
+      for (Index later = here + height_; later < outputs_ * height_; later += height_) {
+        const double overlap = dot(u + here, u + later) / misfit;
+        VectorMap(u + later, height_) -= overlap * VectorMap(u + here, height_);
+        VectorMap(v + later, height_) -= overlap * VectorMap(v + here, height_);
+      }
+    }
+    point.misfit_fall_bound = std::min(excess - 1, static_cast<double>(outputs_));
+    return point;
+  }
+
+  /// Factors I + t A A' = L W^-1 L' and solves L U = B, carrying each quantity's slope beside it.
+  /// Returns the slope of the log determinant.
+  double substitute(double t, double* weights, double* u, double* v) const {
+    const double* const diagonal = storage_.data();
+    const double* const subdiagonal = diagonal + rank_;
+    const double* const targets = subdiagonal + rank_;
+    double rest = 1;  // The pivot, less t times the diagonal entry squared.
+    double rest_slope = 0;
+    double link = 0;  // The entry of L left of the diagonal.
+    double link_slope = 0;
+    double last_growth = 0;
+    double total_growth = 0;
+    for (Index i = 0; i < rank_; ++i) {
+      const double own = t * square(diagonal[i]);
+      const double weight = 1 / (own + rest);
+      const double growth = (own + rest_slope) * weight;  // The slope of the log pivot.
+      for (Index output = 0; output < outputs_; ++output) {
+        const Index k = output * height_ + i;
+        const double last = i > 0 ? u[k - 1] : 0;
+        const double last_slope = i > 0 ? (last * last_growth - v[k - 1]) / 2 : 0;
+        u[k] = targets[output * rank_ + i] - link * last;
+        v[k] = u[k] * growth + 2 * (link_slope * last + link * last_slope);
+      }
+      weights[i] = weight;
+      const double coupling = t * subdiagonal[i] * weight;
+      const double lag = (rest - rest_slope) * weight;  // 1 - growth, without cancellation.
+      link = coupling * diagonal[i];
+      link_slope = link * lag;
+      rest_slope = coupling * subdiagonal[i] * (rest * lag + rest_slope);
+      rest = 1 + coupling * subdiagonal[i] * rest;
+      last_growth = growth;
+      total_growth += growth;
+    }
+    for (Index i = 0; i < outputs_; ++i) {
+      weights[rank_ + i] = 1;
+      for (Index output = 0; output < outputs_; ++output) {
+        u[output * height_ + rank_ + i] = residuals()[output * outputs_ + i];
+        v[output * height_ + rank_ + i] = 0;
+      }
+    }
+    return total_growth;
+  }
+
+  /// The triangular root of S, by column.
+  [[nodiscard]] const double* residuals() const { return storage_.data() + rank_ * (2 + outputs_); }
+
+  Index outputs_;
+  Index rank_;
+  Index height_;
+  Buffer<128> storage_;  ///< A's diagonal and subdiagonal, B, and the root of S.
+};
+
+}  // namespace linbayes::detail

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/core/prior.hpp"
+#include "linbayes/tuning/evidence_curve.hpp"
+#include "linbayes/tuning/maximize.hpp"
+#include "linbayes/tuning/tuning_data.hpp"
+
+namespace linbayes {
+
+/// Choices for the self-tuned fit.
+struct FitOptions {
+  Intercept intercept = Intercept::yes;
+
+  /// Whether all inputs have one unit, as radial bases or a network's last layer do. Their slopes
+  /// then share one precision, and an input that barely varies is not magnified.
+  bool shared_unit = false;
+};
+
+/// What the default tuner chose.
+template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
+struct Tuned {
+  Prior<Scalar, Inputs, Outputs> prior;
+
+  /// The variance that the prior expects the inputs to explain, over the noise variance.
+  double signal_to_noise;
+};
+
+namespace detail {
+
+/// The global maximum of log evidence + log r + min(1, d / n) log(1 - r), where r = snr / (1 +
+/// snr). The first extra term keeps the slopes' uncertainty from vanishing when the signal is weak,
+/// and the second keeps the noise from vanishing when the data are wide.
+inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData& data) {
+  const double rows = data.free_rows();
+  const auto outputs = static_cast<double>(data.outputs());
+  const double width = std::min(1.0, static_cast<double>(data.varying_inputs()) / data.count());
+  BestPoint best([&](double snr) {
+    const auto [volume, misfit] = curve.logs_at(snr);
+    return -(outputs * volume + rows * misfit) / 2 - std::log1p(1 / snr) - width * std::log1p(snr);
+  });
+  const auto slope_at = [&](double snr) {
+    const EvidenceCurve::Point point = curve.at(snr);
+    const double pull = 2 / (1 + snr);
+    const double fall = outputs * point.effective_parameters + width * snr * pull;
+    return Slope{rows * point.misfit_fall + pull, fall,
+                 rows * point.misfit_fall_bound + pull < fall};
+  };
+  // The effective parameters are at most n * snr, so below this the objective only rises.
+  const double lowest = 1 / (outputs * data.count() + 2);
+  find_maxima(slope_at, lowest, largest_signal_to_noise, [&](double snr) { best.offer(snr); });
+  return best.get();
+}
+
+struct DefaultPrecisions {
+  Eigen::VectorXd precisions;
+  double signal_to_noise = 1;
+};
+
+inline DefaultPrecisions default_precisions(const TuningData& data, bool shared_unit) {
+  const Index varying = data.varying_inputs();
+  const double total_variance = data.variances().sum();
+  const bool shares = shared_unit && total_variance > square(smallest_value);
+  if (!shares) {
+    data.check_no_input_underflowed();
+  }
+  DefaultPrecisions result{Eigen::VectorXd(data.inputs())};
+  Eigen::VectorXd scales(data.inputs());
+  for (Index j = 0; j < data.inputs(); ++j) {
+    result.precisions[j] =
+        shares ? total_variance
+               : static_cast<double>(std::max<Index>(varying, 1)) * data.unit_variance(j);
+    scales[j] = data.variances()[j] > 0 ? 1 / std::sqrt(result.precisions[j]) : 0;
+  }
+  if (varying > 0) {
+    result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.factor(), scales), data);
+    result.precisions /= result.signal_to_noise;
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// The prior of the default fit. Slope j has precision d * variance_j / snr, so nothing depends on
+/// the units or origins of the columns. Its cost does not depend on the number of rows.
+template <Real Scalar, int Inputs, int Outputs>
+[[nodiscard]] Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
+                                                  const FitOptions& options = {}) {
+  const auto [precisions, signal_to_noise] = detail::default_precisions(
+      detail::TuningData(summary, options.intercept), options.shared_unit);
+  return {Prior<Scalar, Inputs, Outputs>::diagonal(precisions, UnknownNoise(), options.intercept),
+          signal_to_noise};
+}
+
+}  // namespace linbayes
