@@ -50,8 +50,7 @@ BatchPrediction<Scalar, Outputs> predict_rows(const Factor<>& factor, const Rows
       put(result.leverages, leverages);
     } else {
       Eigen::Map<Eigen::ArrayXd> weights(block.data, block.rows);
-      weights.setOnes();
-      rows.read_weights(first, block.rows, weights.data(), weights.data());
+      rows.weights->copy_column(first, block.rows, weights.data());
       for (Index i = 0; i < block.rows; ++i) {
         checked_prediction_weight(weights[i], first + i);
       }

@@ -107,12 +107,6 @@ struct Rows {
     return j <= inputs.count ? x.at(row, inputs[j - 1]) : y->at(row, j - 1 - inputs.count);
   }
 
-  /// Copies `count` weights, from row `first` on. `ones` is as long.
-  void read_weights(Index first, Index count, double* target, const double* ones) const {
-    const double no_shift = 0;
-    weights->pack(first, Selection{1}, {{target, count, count, 1}, &no_shift, ones});
-  }
-
   /// Fills a block with the rows from `first` on, shifted to the factor's origin and scaled.
   void pack(Index first, const Factor<>& factor, BlockView block, const double* row_scales) const {
     VectorMap(block.data, block.rows) = factor.constant() * ConstVectorMap(row_scales, block.rows);
@@ -134,8 +128,7 @@ struct Rows {
       return;
     }
     VectorMap scales(row_scales, block.rows);
-    scales.setOnes();
-    read_weights(first, block.rows, row_scales, row_scales);
+    weights->copy_column(first, block.rows, row_scales);
     scales = scales.cwiseSqrt();
     pack(first, factor, block, row_scales);
     // A row of weight 0 is ignored whatever it holds, and NaN times 0 is still NaN.
@@ -169,8 +162,7 @@ inline WeightSurvey survey_weights(const Rows& rows) {
   Eigen::Array<double, chunk, 1> weights;
   for (Index first = 0; first < rows.size(); first += chunk) {
     const Index count = std::min(chunk, rows.size() - first);
-    weights.head(count).setOnes();
-    rows.read_weights(first, count, weights.data(), weights.data());
+    rows.weights->copy_column(first, count, weights.data());
     for (Index i = 0; i < count; ++i) {
       const double weight = weights[i];
       if (!is_valid_weight(weights[i])) {

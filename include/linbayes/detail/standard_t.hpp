@@ -1,9 +1,7 @@
 #pragma once
 
 #include <boost/math/distributions/students_t.hpp>
-#include <boost/math/special_functions/erf.hpp>
 #include <cmath>
-#include <numbers>
 
 #include "linbayes/detail/special_functions.hpp"
 #include "linbayes/error.hpp"
@@ -40,7 +38,7 @@ class StandardT {
 
   [[nodiscard]] double cdf(double z) const {
     if (is_normal()) {
-      return std::erfc(-z / std::numbers::sqrt2) / 2;
+      return normal_cdf(z);
     }
     if (std::abs(z) > far_tail()) {
       const double tail = std::exp(log_tail_constant() - dof_ * std::log(std::abs(z)));
@@ -80,7 +78,7 @@ class StandardT {
       return -infinity;
     }
     if (is_normal()) {
-      return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, MathPolicy());
+      return normal_quantile(p);
     }
     const double far = std::exp((log_tail_constant() - std::log(p)) / dof_);
     return far > far_tail() ? -far : boost::math::quantile(Distribution(dof_), p);

@@ -23,6 +23,9 @@ class Table {
   [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] virtual double at(Index row, Index column) const = 0;
 
+  /// Copies `count` rows of the first column, from row `first` on.
+  virtual void copy_column(Index first, Index count, double* target) const = 0;
+
   /// Fills the target with the selected columns of the rows from `first` on.
   virtual void pack(Index first, Selection selection, const PackTarget& target) const = 0;
 
@@ -44,6 +47,12 @@ class MemoryTable final : public Table {
 
   [[nodiscard]] double at(Index row, Index column) const override {
     return source_.data[row * source_.row_step + column * source_.column_step];
+  }
+
+  void copy_column(Index first, Index count, double* target) const override {
+    for (Index i = 0; i < count; ++i) {
+      target[i] = at(first + i, 0);
+    }
   }
 
   void pack(Index first, Selection selection, const PackTarget& target) const override {
@@ -71,18 +80,26 @@ class ExpressionTable final : public Table {
     return evaluator_.coeff(transposed_ ? column : row, transposed_ ? row : column);
   }
 
+  void copy_column(Index first, Index count, double* target) const override {
+    evaluate(first, count, 0, target);
+  }
+
   void pack(Index first, Selection selection, const PackTarget& target) const override {
     const BlockView block = target.block;
     for (Index j = 0; j < selection.count; ++j) {
-      for (Index i = 0; i < block.rows; ++i) {
-        block.column(j)[i] = at(first + i, selection[j]);
-      }
+      evaluate(first, block.rows, selection[j], block.column(j));
     }
     dispatch<Pack>(Strided<double>{block.data, 1, block.stride}, Selection{selection.count},
                    &target);
   }
 
  private:
+  void evaluate(Index first, Index count, Index column, double* target) const {
+    for (Index i = 0; i < count; ++i) {
+      target[i] = at(first + i, column);
+    }
+  }
+
   Expression expression_;
   // An evaluator computes a product inside the expression once, and all else on demand.
   Eigen::internal::evaluator<Expression> evaluator_;

@@ -95,9 +95,7 @@ class InverseGamma {
       return value < estimate_ ? 0 : 1;
     }
     const double ratio = scale_ / value;
-    return value > 0 && detail::is_finite(ratio)
-               ? boost::math::gamma_q(shape_, ratio, detail::MathPolicy())
-               : 0;
+    return value > 0 && detail::is_finite(ratio) ? detail::gamma_upper_tail(shape_, ratio) : 0;
   }
 
   [[nodiscard]] double quantile(double p) const {
@@ -108,7 +106,7 @@ class InverseGamma {
     if (p == 0 || p == 1) {
       return p == 0 ? 0 : detail::infinity;
     }
-    return scale_ / boost::math::gamma_q_inv(shape_, p, detail::MathPolicy());
+    return scale_ / detail::gamma_upper_quantile(shape_, p);
   }
 
   /// The interval that holds probability `level` and leaves equal tails.

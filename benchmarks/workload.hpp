@@ -1,0 +1,90 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <functional>
+#include <iostream>
+#include <random>
+#include <span>
+#include <sstream>
+#include <string>
+#include <vector>
+
+// The data and the command line that the linbayes and mlpack benchmarks share.
+namespace workload {
+
+struct Shape {
+  Eigen::Index rows = 0;
+  Eigen::Index inputs = 0;
+};
+
+enum class Kind : std::uint8_t {
+  plain,       ///< Independent Gaussian inputs and coefficients, and unit noise.
+  correlated,  ///< The inputs differ from one another by one part in 10,000.
+  clean,       ///< Noise 1e-8.
+};
+
+struct Data {
+  Eigen::MatrixXd x;
+  Eigen::VectorXd y;
+};
+
+/// compare.py makes data for scikit-learn by the same recipe.
+inline Data make_data(Shape shape, Kind kind = Kind::plain) {
+  std::mt19937_64 engine(1);
+  std::normal_distribution<double> normal;
+  const auto draw = [&](Eigen::Index rows, Eigen::Index columns) -> Eigen::MatrixXd {
+    return Eigen::MatrixXd::NullaryExpr(rows, columns, [&] { return normal(engine); });
+  };
+  Data data{draw(shape.rows, shape.inputs), draw(shape.rows, 1)};
+  if (kind == Kind::correlated) {
+    data.x = (1e-4 * data.x).colwise() + Eigen::VectorXd(draw(shape.rows, 1));
+  }
+  data.y *= kind == Kind::clean ? 1e-8 : 1;
+  data.y += data.x * Eigen::VectorXd(draw(shape.inputs, 1));
+  return data;
+}
+
+struct Case {
+  std::string name;
+  std::function<void(benchmark::State&, Shape)> run;
+};
+
+/// Runs every case at each shape on the command line, such as 1000x10, or at a small and a large
+/// one.
+inline int run(int argc, char** argv, const std::vector<Case>& cases) {
+  benchmark::Initialize(&argc, argv);
+  const std::span<char*> arguments = std::span(argv, static_cast<std::size_t>(argc)).subspan(1);
+  std::vector<std::string> shapes(arguments.begin(), arguments.end());
+  if (shapes.empty()) {
+    shapes = {"1000x10", "100000x100"};
+  }
+  for (const std::string& text : shapes) {
+    Shape shape;
+    char times = 0;
+    if (!(std::istringstream(text) >> shape.rows >> times >> shape.inputs) || times != 'x') {
+      std::cerr << "expected a shape such as 1000x10, but got " << text << '\n';
+      return 1;
+    }
+    for (const Case& each : cases) {
+      benchmark::RegisterBenchmark((each.name + "/" + text).c_str(), each.run, shape)
+          ->Unit(benchmark::kMicrosecond);
+    }
+  }
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  return 0;
+}
+
+/// The timed loop.
+template <std::invocable Call>
+void time(benchmark::State& state, Call call) {
+  for ([[maybe_unused]] auto iteration : state) {
+    auto result = call();
+    benchmark::DoNotOptimize(result);
+  }
+}
+
+}  // namespace workload

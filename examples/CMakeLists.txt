@@ -1,0 +1,5 @@
+foreach(example IN ITEMS quickstart)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE linbayes::linbayes)
+  add_test(NAME "example: ${example}" COMMAND ${example})
+endforeach()

@@ -1,0 +1,49 @@
+find_package(Catch2 REQUIRED)
+set(LINBAYES_NIST_DIR /usr/share/gretl/data/nist CACHE PATH "The folder of NIST's StRD .dat files")
+
+if(NOT TARGET Catch2::Catch2WithMain OR Catch2_VERSION VERSION_LESS 3)
+  add_library(catch_main STATIC support/main.cpp)
+  target_link_libraries(catch_main PUBLIC Catch2::Catch2)
+  target_compile_options(catch_main PRIVATE -O0)
+else()
+  add_library(catch_main INTERFACE)
+  target_link_libraries(catch_main INTERFACE Catch2::Catch2WithMain)
+endif()
+include_directories(.)
+link_libraries(linbayes::linbayes)
+
+add_executable(linbayes_tests
+  core/posterior_test.cpp
+  core/prior_test.cpp
+  core/summary_test.cpp
+  detail/kernels_test.cpp
+  distributions/noise_test.cpp
+  distributions/student_t_test.cpp
+  hard_inputs_test.cpp
+  io/print_test.cpp
+  laws_test.cpp
+  memory_test.cpp
+  nist_test.cpp
+  reference_values_test.cpp
+  tuning/tune_test.cpp)
+target_link_libraries(linbayes_tests PRIVATE catch_main)
+# Two halves, one for each core, share their template instantiations.
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+target_compile_definitions(linbayes_tests PRIVATE LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
+add_test(NAME library COMMAND linbayes_tests "~[nist]")
+add_test(NAME nist COMMAND linbayes_tests "[nist]")
+if(NOT EXISTS ${LINBAYES_NIST_DIR}/Filip.dat)
+  message(WARNING "No NIST data in ${LINBAYES_NIST_DIR}: the nist test will be skipped")
+  set_tests_properties(nist PROPERTIES SKIP_REGULAR_EXPRESSION "is_open")
+endif()
+
+add_executable(fast_math_test builds/fast_math_test.cpp)
+target_link_libraries(fast_math_test PRIVATE catch_main)
+target_compile_options(fast_math_test PRIVATE -O2 -ffast-math -DNDEBUG)
+add_test(NAME fast_math COMMAND fast_math_test)
+
+add_executable(no_exceptions builds/no_exceptions.cpp)
+target_compile_options(no_exceptions PRIVATE -fno-exceptions -fno-rtti)
+add_test(NAME no_exceptions COMMAND no_exceptions)
+set_tests_properties(no_exceptions PROPERTIES PASS_REGULAR_EXPRESSION "weights must be finite"
+                                              FAIL_REGULAR_EXPRESSION "did not abort")

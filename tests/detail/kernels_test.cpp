@@ -1,0 +1,212 @@
+// Each kernel against plain Eigen, on every path, at sizes on both sides of every tile's edge.
+
+#include <Eigen/Eigenvalues>
+
+#include "support/data.hpp"
+#include "support/oracle.hpp"
+
+namespace kernels_test {
+
+namespace detail = lb::detail;
+
+/// Calls a kernel as `dispatch` would.
+struct Dispatched {
+  template <class Kernel, class... Arguments>
+  static auto run(Arguments... arguments) {
+    return detail::dispatch<Kernel>(arguments...);
+  }
+};
+
+/// The AVX-512 path's width in ordinary instructions, so that any processor tests its logic.
+struct EightWide {
+  template <class Kernel, class... Arguments>
+  static auto run(Arguments... arguments) {
+    return Kernel::template run<detail::EightLanes>(arguments...);
+  }
+};
+
+inline MatrixXd root_of(const detail::Factor<>& factor) {
+  return MatrixXd::NullaryExpr(factor.size(), factor.size(),
+                               [&](Index i, Index j) { return factor.root(i, j); });
+}
+
+inline MatrixXd contents(detail::BlockView block) {
+  return MatrixXd::NullaryExpr(block.rows, block.columns,
+                               [&](Index i, Index j) { return block.column(j)[i]; });
+}
+
+template <class Path>
+detail::BlockView pack(detail::Block& block, const MatrixXd& rows, bool by_row = false) {
+  const MatrixXd transposed = rows.transpose();
+  const VectorXd origin = VectorXd::Zero(rows.cols());
+  const detail::PackTarget target{block.view(rows.rows()), origin.data(), block.row_scales()};
+  Path::template run<detail::Pack>(by_row
+                                       ? detail::Strided<double>{transposed.data(), rows.cols(), 1}
+                                       : detail::Strided<double>{rows.data(), 1, rows.rows()},
+                                   detail::Selection{rows.cols()}, &target);
+  return target.block;
+}
+
+template <class Path>
+void check_factoring(const MatrixXd& z, const MatrixXd& root) {
+  const Index size = z.cols();
+  detail::Block block(z.rows(), size);
+  CHECK(contents(pack<Path>(block, z, true)) == z);
+
+  detail::Factor<> gram = detail::make_gram(size, lb::Intercept::no, nullptr);
+  Path::template run<detail::AddGram>(pack<Path>(block, z), gram.view());
+  Path::template run<detail::Cholesky>(gram.view(), block.multipliers());
+  CHECK(relative_error(root_of(gram), root) < 1e-13);
+
+  detail::Factor<> reflected(size, lb::Intercept::no);
+  Path::template run<detail::Reflect>(reflected.view(), pack<Path>(block, z.topRows(size + 1)),
+                                      Index{0});
+  Path::template run<detail::Reflect>(
+      reflected.view(), pack<Path>(block, z.bottomRows(z.rows() - size - 1)), Index{0});
+  CHECK(relative_error(root_of(reflected), root) < 1e-13);
+
+  detail::Factor<> rotated(size, lb::Intercept::no);
+  for (Index i = 0; i < z.rows(); ++i) {
+    detail::VectorMap(rotated.pending_row(), size) = z.row(i);
+    Path::template run<detail::Rotate>(rotated.view(), rotated.pending_row(), Index{0});
+  }
+  CHECK(relative_error(root_of(rotated), root) < 1e-13);
+}
+
+template <class Path>
+void check_solving(const MatrixXd& z, const MatrixXd& root) {
+  const Index size = z.cols();
+  const detail::Factor<> factor = detail::factor_of(root, 0, lb::Intercept::no);
+  const VectorXd leverages = root.transpose()
+                                 .triangularView<Eigen::Lower>()
+                                 .solve(MatrixXd(z.transpose()))
+                                 .colwise()
+                                 .squaredNorm();
+  detail::Block block(z.rows(), size);
+  Path::template run<detail::SolveBlock>(factor.view(), size, pack<Path>(block, z),
+                                         block.leverages(), block.multipliers());
+  CHECK(relative_error(detail::VectorMap(block.leverages(), z.rows()), leverages) < 1e-13);
+
+  VectorXd row = VectorXd::Zero(factor.stride());
+  row.head(size) = z.row(1);
+  CHECK(relative_error(Path::template run<detail::SolveRow>(factor.view(), size, row.data()),
+                       leverages[1]) < 1e-13);
+
+  const VectorXd fit = root.col(size - 1).head(size - 1);
+  const detail::BlockView view = pack<Path>(block, z);
+  Path::template run<detail::SubtractFit>(view, size - 1, fit.data(), size - 1);
+  CHECK(relative_error(contents(view).col(size - 1), z.col(size - 1) - z.leftCols(size - 1) * fit) <
+        1e-13);
+}
+
+/// Rotating A and b together keeps b' (A A')^k b.
+template <class Path>
+void check_bidiagonalizing(const MatrixXd& a, const VectorXd& b) {
+  const Index rows = a.rows();
+  const Index stride = detail::round_up(a.cols(), detail::line);
+  MatrixXd by_row = MatrixXd::Zero(stride, rows + 4);
+  by_row.topLeftCorner(a.cols(), rows) = a.transpose();
+  VectorXd turned = b;
+  VectorXd diagonal(rows);
+  VectorXd subdiagonal(rows);
+  Path::template run<detail::Bidiagonalize>(
+      detail::Bidiagonalize::Problem{by_row.data(), stride, rows, a.cols(), turned.data(), 1,
+                                     diagonal.data(), subdiagonal.data(), &by_row(0, rows)});
+  MatrixXd reduced = diagonal.asDiagonal();
+  for (Index i = 1; i < rows; ++i) {
+    reduced(i, i - 1) = subdiagonal[i - 1];
+  }
+  const MatrixXd before = a * a.transpose();
+  const MatrixXd after = reduced * reduced.transpose();
+  CHECK(relative_error(Eigen::SelfAdjointEigenSolver<MatrixXd>(after).eigenvalues(),
+                       Eigen::SelfAdjointEigenSolver<MatrixXd>(before).eigenvalues()) < 1e-13);
+  CHECK(relative_error(turned.dot(after * turned), b.dot(before * b)) < 1e-13);
+  CHECK(relative_error(turned.dot(after.llt().solve(turned)), b.dot(before.llt().solve(b))) <
+        1e-12);
+}
+
+template <class Path>
+void check_kernels(const MatrixXd& z) {
+  const MatrixXd root = MatrixXd(z.transpose() * z).llt().matrixU();
+  check_factoring<Path>(z, root);
+  check_solving<Path>(z, root);
+  check_bidiagonalizing<Path>(z.transpose(), z.row(0));
+}
+
+inline bool takes_gram_route(const Data& data) {
+  const auto x = detail::make_table(data.x, data.x.cols());
+  const auto y = detail::make_table(data.y, 1);
+  VectorXd first(data.x.cols() + 2);
+  first << 0, data.x.row(0).transpose(), data.y[0];
+  detail::Block block(x.rows(), first.size());
+  return detail::factor_by_gram({x, {x.columns()}, &y, nullptr, detail::WeightKind::none},
+                                lb::Intercept::yes, first, block)
+      .has_value();
+}
+
+}  // namespace kernels_test
+
+TEST_CASE("kernels agree with Eigen") {
+  const Index columns = GENERATE(range(1, 19), 23, 30, 31, 32, 33, 57);
+  CAPTURE(columns);
+  Random random(columns);
+  const MatrixXd z = random.normal(2 * columns + random.between(5, 60), columns);
+  on_every_path([&] { kernels_test::check_kernels<kernels_test::Dispatched>(z); });
+  kernels_test::check_kernels<kernels_test::EightWide>(z);
+}
+
+TEST_CASE("whole fits agree with the textbook formulas on every path") {
+  const auto [rows, inputs] = GENERATE(
+      table<Index, Index>({{9, 2}, {20, 45}, {300, 17}, {1500, 6}, {1337, 70}, {1300, 205}}));
+  Random random(rows);
+  const Data data = random.regression(rows, inputs);
+  const VectorXd w = random.weights(rows);
+  const MatrixXd design = with_ones(data.x);
+  const Oracle oracle(design, data.y, w, oracle_ridge(VectorXd::Constant(inputs, 0.5)));
+  const VectorXd scales = oracle.scales(design);
+  const auto prior = lb::Prior<>::ridge(inputs, 0.5);
+  on_every_path([&] {
+    const auto weights = lb::precision_weights(w);
+    for (const auto& model : {lb::fit(data.x, data.y, prior, weights),
+                              lb::fit(lb::summarize(data.x, data.y, weights), prior)}) {
+      CHECK(relative_error(model.predict(data.x).location(), oracle.locations(design)) < 1e-12);
+      CHECK(relative_error(model.predict(data.x).scale(), scales) < 1e-12);
+      CHECK(relative_error(model.coefficients().scale_matrix(), oracle.scale_matrix()) < 1e-12);
+    }
+  });
+}
+
+TEST_CASE("the Gram route takes ordinary data, and no data that it would harm") {
+  Random random(1);
+  Data data = random.regression(3000, 6, 1e-7);
+  data.x.col(1).array() += 1.7e9;
+  data.x.col(4).setConstant(0.1);
+  data.x.col(5).setLinSpaced(0, 1);
+  data.y = data.x.col(0) + data.x.col(5) + 1e-7 * random.normal(3000);
+  CHECK(kernels_test::takes_gram_route(data));
+
+  SECTION("nearly collinear inputs") { data.x.col(3) = data.x.col(2) + 1e-3 * data.x.col(3); }
+  SECTION("collinearity in a row that the pilot does not read") { data.x.row(20).head(3) *= 1e6; }
+  CHECK_FALSE(kernels_test::takes_gram_route(data));
+}
+
+TEST_CASE("long batches keep the digits of an orthogonal method at any conditioning") {
+  const double closeness = GENERATE(1.0, 0.1, 0.03, 1e-3, 1e-6);
+  const double noise = GENERATE(1.0, 1e-3, 1e-8);
+  Random random(2);
+  const MatrixXd x = (closeness * random.normal(4000, 9)).colwise() + VectorXd(random.normal(4000));
+  const VectorXd y = x * random.normal(9) + noise * random.normal(4000);
+  lb::Posterior<> rotated(lb::Prior<>::flat(9));
+  for (Index i = 0; i < x.rows(); ++i) {
+    rotated.update_one(x.row(i), y[i]);
+  }
+  on_every_path([&] {
+    const lb::Posterior<> model = lb::fit(x, y, rotated.prior());
+    // Rounding X moves the residuals by epsilon times the size of the coefficients.
+    CHECK(std::abs(model.noise_stddev() - rotated.noise_stddev()) <
+          2e-15 * rotated.coefficients().location().norm());
+    CHECK(relative_error(model.coefficients().marginals().scale() / model.noise_stddev(),
+                         rotated.coefficients().marginals().scale() / rotated.noise_stddev()) <
+          1e-13 / closeness);
+  });
+}

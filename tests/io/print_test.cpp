@@ -1,0 +1,35 @@
+#include <linbayes/io/print.hpp>
+#include <sstream>
+
+#include "support/data.hpp"
+
+TEST_CASE("a model prints as a table, whatever the stream's flags") {
+  const auto [x, y] = six_points();
+  std::ostringstream out;
+  out << std::scientific << std::hex;
+  lb::print(out, lb::fit(x, y, lb::Prior<>::flat(1)), {.names = {"größe"}, .level = 0.9});
+  CHECK(out.str() ==
+        "             estimate    scale       5%     95%\n"
+        "(intercept)  0.066667   1.0218  -2.1117   2.245\n"
+        "größe          2.0286  0.26238   1.4692  2.5879\n"
+        "\n"
+        "Noise standard deviation: 1.0976 (0.71269 to 2.6039)\n"
+        "Rows: 6   Degrees of freedom: 4   Log evidence: -7.762\n");
+}
+
+TEST_CASE("printing covers pruned, improper and many-output models") {
+  const auto printed = [](const auto& model) { return (std::ostringstream() << model).str(); };
+  const auto has = [](const std::string& text, const char* part) {
+    return text.find(part) != std::string::npos;
+  };
+  const Data data = Random(1).regression(20, 2);
+  const std::string pruned = printed(
+      lb::fit(data.x, data.y, lb::Prior<>::diagonal(VectorXd{{infinity, 1}}, lb::KnownNoise(4))));
+  CHECK((has(pruned, "x1") && !has(pruned, "x0") && has(pruned, "Pruned inputs: 1 of 2") &&
+         has(pruned, "2 (known)")));
+  CHECK(has(printed(lb::Posterior<>(lb::Prior<>::flat(2))), "improper"));
+  CHECK(has(printed(lb::fit(data.y, data.x)), "Output 1"));
+  CHECK(printed(lb::StudentT(1.0, 2.0, 3)) == "StudentT(location 1, scale 2, dof 3)");
+  std::ostringstream out;
+  CHECK_INVALID(lb::print(out, lb::fit(data.x, data.y), {.names = {"one"}}), "names", "2 inputs");
+}
