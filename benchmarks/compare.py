@@ -112,7 +112,10 @@ def main() -> None:
     kernels = {pool["architecture"] for pool in threadpool_info() if pool["user_api"] == "blas"}
     print(f"scikit-learn {sklearn.__version__}, OpenBLAS kernels: {', '.join(kernels)}")
     print("Times are in ms. A ratio is the faster peer's time over linbayes's.")
-    for call, variants in (("fit", ["row_major", "correlated", "clean"]), ("predict", ["row_major"])):
+    for call, variants in (
+        ("fit", ["row_major", "correlated", "clean"]),
+        ("predict", ["row_major"]),
+    ):
         titles = [call, "linbayes", "mlpack", "scikit-learn", "ratio"]
         titles += [variant.replace("_", "-") for variant in variants]
         print(f"\n| {' | '.join(titles)} |\n|---|{'--:|' * (len(titles) - 1)}")

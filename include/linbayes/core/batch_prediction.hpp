@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <cmath>
 
-#include "linbayes/detail/merge.hpp"
+#include "linbayes/detail/output.hpp"
 #include "linbayes/detail/projection.hpp"
 
 // Predictions at many rows, in units of the noise scale.
@@ -31,9 +31,9 @@ BatchPrediction<Scalar, Outputs> predict_rows(const Factor<>& factor, const Rows
                                               Target target, double noise_scale) {
   const Index inputs = 1 + rows.inputs.count;
   BatchPrediction<Scalar, Outputs> result;
-  result.locations.resize(rows.size(), factor.size() - inputs);
-  result.scales.resize(rows.size());
-  result.leverages.resize(target == Target::observation ? rows.size() : 0);
+  allocate_output(result.locations, rows.size(), factor.size() - inputs);
+  allocate_output(result.scales, rows.size(), 1);
+  allocate_output(result.leverages, target == Target::observation ? rows.size() : 0, 1);
   project_rows(factor, rows, [&](const Projected& projected) {
     const auto& [first, block, leverage_data] = projected;
     const auto put = [&](auto&& column, const auto& values) {

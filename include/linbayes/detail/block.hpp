@@ -15,7 +15,7 @@ class Block {
       : capacity_(capacity_for(rows, columns)),
         columns_(columns),
         padded_columns_(BlockView::padded_columns(columns)),
-        storage_(capacity_ * (padded_columns_ + 2) + padded_columns_ * panel_width) {
+        storage_(capacity_ * (padded_columns_ + 2) + (columns + 3 * line) * panel_width) {
     std::fill(column(columns), column(padded_columns_), 0.0);
     std::fill_n(row_scales(), capacity_, 1.0);
   }
@@ -34,6 +34,8 @@ class Block {
   /// One for each row; 1 until weights are read.
   [[nodiscard]] double* row_scales() { return column(padded_columns_); }
   [[nodiscard]] double* leverages() { return column(padded_columns_ + 1); }
+
+  /// As long as a panel of a factor's rows.
   [[nodiscard]] double* multipliers() { return column(padded_columns_ + 2); }
 
  private:

@@ -12,9 +12,11 @@
 #ifdef __GNUC__
 #define LINBAYES_INLINE [[gnu::always_inline]] inline
 #define LINBAYES_UNROLL _Pragma("GCC unroll 8")
+#define LINBAYES_UNROLL_TWICE _Pragma("GCC unroll 2")
 #else
 #define LINBAYES_INLINE inline
 #define LINBAYES_UNROLL
+#define LINBAYES_UNROLL_TWICE
 #endif
 
 namespace linbayes::detail {

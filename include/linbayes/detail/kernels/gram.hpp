@@ -35,22 +35,23 @@ struct AddGram {
 /// Subtracts from one column of a block its first `count` columns times `coefficients`.
 struct SubtractFit {
   template <class L>
-  LINBAYES_INLINE static void run(BlockView block, Index column, const double* coefficients,
+  LINBAYES_INLINE static void run(BlockView block, Index column, double* coefficients,
                                   Index count) {
-    subtract_product<L, 1>(block.column(column), block.data, block.stride, block.rows, coefficients,
-                           count);
+    subtract_product<L, 1>(block.column(column), block.data, block.stride, block.rows,
+                           {coefficients, 0}, count);
   }
 };
 
 /// Turns the Gram matrix that AddGram left into U' D U, in place. A pivot that is not positive
-/// becomes 0. `multipliers` is room for a panel.
+/// becomes 0. `room` holds a panel of rows.
 struct Cholesky {
   template <class L>
-  LINBAYES_INLINE static void run(TriangleView<double> factor, double* multipliers) {
+  LINBAYES_INLINE static void run(TriangleView<double> factor, double* room) {
+    const Multipliers multipliers{room, factor.stride};
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
       for (Index i = 0; i < panel; ++i) {
         for (Index j = 0; j < panel_width; ++j) {
-          multipliers[i * panel_width + j] = factor.pivots[i] * factor.row(i)[panel + j];
+          multipliers(i, j) = factor.pivots[i] * factor.row(i)[panel + j];
         }
       }
       const Index start = round_down(panel, line);

@@ -83,7 +83,8 @@ struct Reflect {
                                           const Panel& panel, Index start, Index column) {
     const auto products = dot_products<L, panel_width, tile_depth>(
         block.column(start), block.column(column), block.stride, block.rows);
-    Grid<double, panel_width, tile_depth> multiples;
+    Grid<double, tile_depth, panel_width> room;
+    const Multipliers multiples{&room(0, 0), panel_width};
     LINBAYES_UNROLL
     for (Index j = 0; j < panel_width; ++j) {
       LINBAYES_UNROLL
@@ -97,7 +98,7 @@ struct Reflect {
       }
     }
     subtract_product<L, tile_depth>(block.column(column), block.column(start), block.stride,
-                                    block.rows, &multiples(0, 0), panel_width);
+                                    block.rows, multiples, panel_width);
   }
 };
 

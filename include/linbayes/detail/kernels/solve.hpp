@@ -28,28 +28,35 @@ struct SolveRow {
   }
 };
 
-/// Solves every row of a block in place. `multipliers` is room for a panel.
+/// Solves every row of a block in place. `room` holds a panel of rows.
 struct SolveBlock {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<const double> factor, Index count, BlockView block,
-                                  double* leverages, double* multipliers) {
+                                  double* leverages, double* room) {
+    const Multipliers multipliers{room, factor.stride};
     std::fill_n(leverages, round_up(block.rows, BlockView::row_step), 0.0);
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
-      Grid<double, 1, panel_width> reciprocals;
-      for (Index j = 0; j < panel_width; ++j) {
-        reciprocals(0, j) = panel + j < count ? reciprocal_pivot(factor, panel + j) : 0;
-      }
       for (Index i = 0; i < panel + panel_width; ++i) {
         LINBAYES_UNROLL
         for (Index j = 0; j < panel_width; ++j) {
-          multipliers[i * panel_width + j] = i < count ? factor.row(i)[panel + j] : 0;
+          multipliers(i, j) = i < count ? factor.row(i)[panel + j] : 0;
         }
       }
-      for (Index row = 0; row < block.rows; row += Tile<L, panel_width>::height) {
-        Tile<L, panel_width> tile(block.column(panel) + row, block.stride);
-        tile.subtract_product(block.data + row, block.stride, multipliers, panel);
-        finish<L>(tile, multipliers + panel * panel_width, reciprocals, leverages + row);
-        tile.store(block.column(panel) + row, block.stride);
+      subtract_product<L, panel_width>(block.column(panel), block.data, block.stride, block.rows,
+                                       multipliers, panel);
+
+      // Its diagonal holds the pivots' reciprocals.
+      Grid<L, panel_width, panel_width> corner;
+      LINBAYES_UNROLL
+      for (Index j = 0; j < panel_width; ++j) {
+        corner(j, j) = L::all(panel + j < count ? reciprocal_pivot(factor, panel + j) : 0);
+        LINBAYES_UNROLL
+        for (Index i = 0; i < j; ++i) {
+          corner(i, j) = L::all(multipliers(panel + i, j));
+        }
+      }
+      for (Index row = 0; row < block.rows; row += L::width) {
+        finish(block.column(panel) + row, block.stride, corner, leverages + row);
       }
     }
   }
@@ -57,22 +64,22 @@ struct SolveBlock {
  private:
   /// The substitution among the panel's own columns, and their share of the leverages.
   template <class L>
-  LINBAYES_INLINE static void finish(Tile<L, panel_width>& tile, const double* corner,
-                                     const Grid<double, 1, panel_width>& reciprocals,
+  LINBAYES_INLINE static void finish(double* columns, Index stride,
+                                     const Grid<L, panel_width, panel_width>& corner,
                                      double* leverages) {
+    Tile<L, panel_width, 1> tile(columns, stride);
+    L leverage = L::load(leverages);
     LINBAYES_UNROLL
-    for (Index v = 0; v < tile_depth; ++v) {
-      L leverage = L::load(leverages + v * L::width);
+    for (Index j = 0; j < panel_width; ++j) {
+      L& u = tile.lanes(j, 0);
       LINBAYES_UNROLL
-      for (Index j = 0; j < panel_width; ++j) {
-        LINBAYES_UNROLL
-        for (Index i = 0; i < j; ++i) {
-          tile.lanes(j, v).subtract_product(tile.lanes(i, v), L::all(corner[i * panel_width + j]));
-        }
-        leverage.add_product(tile.lanes(j, v) * L::all(reciprocals(0, j)), tile.lanes(j, v));
+      for (Index i = 0; i < j; ++i) {
+        u.subtract_product(tile.lanes(i, 0), corner(i, j));
       }
-      leverage.store(leverages + v * L::width);
+      leverage.add_product(u * corner(j, j), u);
     }
+    leverage.store(leverages);
+    tile.store(columns, stride);
   }
 };
 

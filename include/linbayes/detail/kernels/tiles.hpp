@@ -70,6 +70,16 @@ LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const
   return result;
 }
 
+/// A small matrix, by column. With neighbours in a row a run-time distance apart, compilers load
+/// each straight into all lanes, rather than loading several and shuffling them on the arithmetic
+/// ports.
+struct Multipliers {
+  double* data;
+  Index stride;
+
+  LINBAYES_INLINE double& operator()(Index i, Index j) const { return data[j * stride + i]; }
+};
+
 /// `Vectors` vectors from each of `Columns` columns, held in registers.
 template <class L, Index Columns, Index Vectors = tile_depth>
 struct Tile {
@@ -97,14 +107,15 @@ struct Tile {
     }
   }
 
-  /// Subtracts `count` columns of `source` times a count x Columns matrix, stored by row.
-  LINBAYES_INLINE void subtract_product(const double* source, Index stride, const double* matrix,
+  /// Subtracts `count` columns of `source` times a count x Columns matrix.
+  LINBAYES_INLINE void subtract_product(const double* source, Index stride, Multipliers matrix,
                                         Index count) {
+    LINBAYES_UNROLL_TWICE
     for (Index i = 0; i < count; ++i) {
       const Tile<L, 1, Vectors> column(source + i * stride, 0);
       LINBAYES_UNROLL
       for (Index j = 0; j < Columns; ++j) {
-        const L multiplier = L::all(matrix[i * Columns + j]);
+        const L multiplier = L::all(matrix(i, j));
         LINBAYES_UNROLL
         for (Index v = 0; v < Vectors; ++v) {
           lanes(j, v).subtract_product(column.lanes(0, v), multiplier);
@@ -117,8 +128,8 @@ struct Tile {
 /// target -= source * matrix, for `Columns` columns of `length` rows. See Tile::subtract_product.
 template <class L, Index Columns, Index Vectors = tile_depth>
 LINBAYES_INLINE void subtract_product(double* target, const double* source, Index stride,
-                                      Index length, const double* matrix, Index count) {
-  for (Index row = 0; row < length; row += Tile<L, Columns, Vectors>::height) {
+                                      Index length, Multipliers matrix, Index count) {
+  for (Index row = 0; row < length && count > 0; row += Tile<L, Columns, Vectors>::height) {
     Tile<L, Columns, Vectors> tile(target + row, stride);
     tile.subtract_product(source + row, stride, matrix, count);
     tile.store(target + row, stride);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "linbayes/detail/numeric.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace linbayes::detail {
+
+/// Sizes a result that is about to be written once. Faulting in a large one page by page takes
+/// longer than computing it, so Linux is asked for huge pages, which it is free to refuse.
+template <class Matrix>
+void allocate_output(Matrix& matrix, Index rows, Index columns) {
+  matrix.resize(rows, columns);
+#ifdef __linux__
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  void* start = matrix.data();
+  std::size_t bytes = static_cast<std::size_t>(matrix.size()) * sizeof(typename Matrix::Scalar);
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
+    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+}  // namespace linbayes::detail
