@@ -35,10 +35,10 @@ struct AddGram {
 /// Subtracts from one column of a block its first `count` columns times `coefficients`.
 struct SubtractFit {
   template <class L>
-  LINBAYES_INLINE static void run(BlockView block, Index column, double* coefficients,
+  LINBAYES_INLINE static void run(BlockView block, Index column, const double* coefficients,
                                   Index count) {
     subtract_product<L, 1>(block.column(column), block.data, block.stride, block.rows,
-                           {coefficients, 0}, count);
+                           Multipliers<const double>{coefficients, 0}, count);
   }
 };
 
@@ -47,7 +47,7 @@ struct SubtractFit {
 struct Cholesky {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<double> factor, double* room) {
-    const Multipliers multipliers{room, factor.stride};
+    const Multipliers<double> multipliers{room, factor.stride};
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
       for (Index i = 0; i < panel; ++i) {
         for (Index j = 0; j < panel_width; ++j) {

@@ -84,7 +84,7 @@ struct Reflect {
     const auto products = dot_products<L, panel_width, tile_depth>(
         block.column(start), block.column(column), block.stride, block.rows);
     Grid<double, tile_depth, panel_width> room;
-    const Multipliers multiples{&room(0, 0), panel_width};
+    const Multipliers<double> multiples{&room(0, 0), panel_width};
     LINBAYES_UNROLL
     for (Index j = 0; j < panel_width; ++j) {
       LINBAYES_UNROLL

@@ -33,7 +33,7 @@ struct SolveBlock {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<const double> factor, Index count, BlockView block,
                                   double* leverages, double* room) {
-    const Multipliers multipliers{room, factor.stride};
+    const Multipliers<double> multipliers{room, factor.stride};
     std::fill_n(leverages, round_up(block.rows, BlockView::row_step), 0.0);
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
       for (Index i = 0; i < panel + panel_width; ++i) {

@@ -73,11 +73,12 @@ LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const
 /// A small matrix, by column. With neighbours in a row a run-time distance apart, compilers load
 /// each straight into all lanes, rather than loading several and shuffling them on the arithmetic
 /// ports.
+template <class Value>
 struct Multipliers {
-  double* data;
+  Value* data;
   Index stride;
 
-  LINBAYES_INLINE double& operator()(Index i, Index j) const { return data[j * stride + i]; }
+  LINBAYES_INLINE Value& operator()(Index i, Index j) const { return data[j * stride + i]; }
 };
 
 /// `Vectors` vectors from each of `Columns` columns, held in registers.
@@ -108,8 +109,9 @@ struct Tile {
   }
 
   /// Subtracts `count` columns of `source` times a count x Columns matrix.
-  LINBAYES_INLINE void subtract_product(const double* source, Index stride, Multipliers matrix,
-                                        Index count) {
+  template <class Value>
+  LINBAYES_INLINE void subtract_product(const double* source, Index stride,
+                                        Multipliers<Value> matrix, Index count) {
     LINBAYES_UNROLL_TWICE
     for (Index i = 0; i < count; ++i) {
       const Tile<L, 1, Vectors> column(source + i * stride, 0);
@@ -126,9 +128,9 @@ struct Tile {
 };
 
 /// target -= source * matrix, for `Columns` columns of `length` rows. See Tile::subtract_product.
-template <class L, Index Columns, Index Vectors = tile_depth>
+template <class L, Index Columns, Index Vectors = tile_depth, class Value>
 LINBAYES_INLINE void subtract_product(double* target, const double* source, Index stride,
-                                      Index length, Multipliers matrix, Index count) {
+                                      Index length, Multipliers<Value> matrix, Index count) {
   for (Index row = 0; row < length && count > 0; row += Tile<L, Columns, Vectors>::height) {
     Tile<L, Columns, Vectors> tile(target + row, stride);
     tile.subtract_product(source + row, stride, matrix, count);
