@@ -6,6 +6,9 @@ target_link_libraries(linbayes_benchmark PRIVATE linbayes::linbayes benchmark::b
 add_executable(coverage coverage.cpp)
 target_link_libraries(coverage PRIVATE linbayes::linbayes)
 
+add_library(bridge MODULE bridge.cpp)
+target_link_libraries(bridge PRIVATE linbayes::linbayes)
+
 set(LINBAYES_MLPACK_PREFIX "" CACHE PATH "Where mlpack and OpenBLAS are installed, to time them too")
 if(LINBAYES_MLPACK_PREFIX)
   add_executable(mlpack_benchmark mlpack_benchmark.cpp)

@@ -29,6 +29,30 @@ void tune(benchmark::State& state, Shape shape) {
   workload::time(state, [&] { return lb::tune(summary); });
 }
 
+void mackay(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape);
+  const lb::Summary<> summary = lb::summarize(data.x, data.y);
+  workload::time(state, [&] { return lb::mackay(summary); });
+}
+
+void ard(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape, Kind::sparse);
+  const lb::Summary<> summary = lb::summarize(data.x, data.y);
+  workload::time(state, [&] { return lb::ard(summary); });
+}
+
+template <Kind DataKind>
+void fit_ard(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape, DataKind);
+  workload::time(state, [&] { return lb::fit_ard(data.x, data.y); });
+}
+
+void leave_one_out(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape);
+  const lb::Posterior<> model = lb::fit(data.x, data.y);
+  workload::time(state, [&] { return lb::leave_one_out(model, data.x, data.y); });
+}
+
 template <class Matrix>
 void predict(benchmark::State& state, Shape shape) {
   const workload::Data data = workload::make_data(shape);
@@ -85,7 +109,7 @@ int main(int argc, char** argv) {
                         {"fit_clean", fit<Eigen::MatrixXd, Kind::clean>},
                         {"fit_float", fit<Eigen::MatrixXf>},
                         {"fit_weighted", fit_weighted},
-                        {"tune", tune},
+                        {"tune", tune},{"mackay", mackay},{"ard", ard},{"fit_ard", fit_ard<Kind::sparse>},{"fit_ard_dense", fit_ard<Kind::plain>},{"leave_one_out", leave_one_out},
                         {"predict", predict<Eigen::MatrixXd>},
                         {"predict_row_major", predict<RowMajor>},
                         {"intervals", intervals},

@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <iostream>
@@ -24,6 +25,7 @@ enum class Kind : std::uint8_t {
   plain,       ///< Independent Gaussian inputs and coefficients, and unit noise.
   correlated,  ///< The inputs differ from one another by one part in 10,000.
   clean,       ///< Noise 1e-8.
+  sparse, ///< Only one input in ten matters, and at most 20.
 };
 
 struct Data {
@@ -31,7 +33,7 @@ struct Data {
   Eigen::VectorXd y;
 };
 
-/// compare.py makes data for scikit-learn by the same recipe.
+/// speed.py makes data for scikit-learn by the same recipe.
 inline Data make_data(Shape shape, Kind kind = Kind::plain) {
   std::mt19937_64 engine(1);
   std::normal_distribution<double> normal;
@@ -43,7 +45,9 @@ inline Data make_data(Shape shape, Kind kind = Kind::plain) {
     data.x = (1e-4 * data.x).colwise() + Eigen::VectorXd(draw(shape.rows, 1));
   }
   data.y *= kind == Kind::clean ? 1e-8 : 1;
-  data.y += data.x * Eigen::VectorXd(draw(shape.inputs, 1));
+  const Eigen::Index relevant =
+      kind == Kind::sparse ? std::min<Eigen::Index>((shape.inputs + 9) / 10, 20) : shape.inputs;
+  data.y += data.x.leftCols(relevant) * Eigen::VectorXd(draw(relevant, 1));
   return data;
 }
 

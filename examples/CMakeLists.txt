@@ -1,4 +1,4 @@
-foreach(example IN ITEMS quickstart)
+foreach(example IN ITEMS quickstart model_check relevant_inputs)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE linbayes::linbayes)
   add_test(NAME "example: ${example}" COMMAND ${example})

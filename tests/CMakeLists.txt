@@ -17,6 +17,7 @@ add_executable(linbayes_tests
   core/prior_test.cpp
   core/summary_test.cpp
   detail/kernels_test.cpp
+  diagnostics/diagnostics_test.cpp
   distributions/noise_test.cpp
   distributions/student_t_test.cpp
   hard_inputs_test.cpp
@@ -25,6 +26,8 @@ add_executable(linbayes_tests
   memory_test.cpp
   nist_test.cpp
   reference_values_test.cpp
+  tuning/ard_test.cpp
+  tuning/mackay_test.cpp
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linbayes/core/posterior.hpp"
+#include "linbayes/tuning/ard.hpp"
 #include "linbayes/tuning/tune.hpp"
 
 namespace linbayes {
@@ -92,6 +93,38 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 [[nodiscard]] detail::PosteriorOf<X, Y> fit(const X& x, const Y& y, Intercept intercept,
                                             const W& weights = {}) {
   return fit(summarize(x, y, weights), intercept);
+}
+
+/// The posterior under the prior that `ard` chooses. A pruned coefficient is exactly 0. The model
+/// still takes full rows, and costs what its kept inputs cost.
+template <Real Scalar, int Inputs, int Outputs>
+[[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit_ard(
+    const Summary<Scalar, Inputs, Outputs>& summary, const ArdOptions& options = {}) {
+  const detail::TuningData data(summary, options.intercept);
+  return detail::fit_relevant(summary, detail::find_relevances(data, options), options);
+}
+
+template <Real Scalar, int Inputs, int Outputs>
+[[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit_ard(
+    const Summary<Scalar, Inputs, Outputs>& summary, Intercept intercept) {
+  return fit_ard(summary, ArdOptions{.intercept = intercept});
+}
+
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] detail::PosteriorOf<X, Y> fit_ard(const X& x, const Y& y, const W& weights = {}) {
+  return fit_ard(summarize(x, y, weights));
+}
+
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] detail::PosteriorOf<X, Y> fit_ard(const X& x, const Y& y, const ArdOptions& options,
+                                                const W& weights = {}) {
+  return fit_ard(summarize(x, y, weights), options);
+}
+
+template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
+[[nodiscard]] detail::PosteriorOf<X, Y> fit_ard(const X& x, const Y& y, Intercept intercept,
+                                                const W& weights = {}) {
+  return fit_ard(summarize(x, y, weights), intercept);
 }
 
 }  // namespace linbayes

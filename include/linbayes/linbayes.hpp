@@ -7,7 +7,12 @@
 #include "linbayes/core/prior.hpp"
 #include "linbayes/core/summary.hpp"
 #include "linbayes/core/weights.hpp"
+#include "linbayes/diagnostics/calibration.hpp"
+#include "linbayes/diagnostics/leave_one_out.hpp"
+#include "linbayes/diagnostics/predictive_check.hpp"
 #include "linbayes/error.hpp"
 #include "linbayes/fit.hpp"
+#include "linbayes/tuning/ard.hpp"
+#include "linbayes/tuning/mackay.hpp"
 #include "linbayes/tuning/tune.hpp"
 // IWYU pragma: end_exports

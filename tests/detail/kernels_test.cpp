@@ -60,9 +60,9 @@ void check_factoring(const MatrixXd& z, const MatrixXd& root) {
 
   detail::Factor<> reflected(size, lb::Intercept::no);
   Path::template run<detail::Reflect>(reflected.view(), pack<Path>(block, z.topRows(size + 1)),
-                                      Index{0});
+                                      Index{0}, size);
   Path::template run<detail::Reflect>(
-      reflected.view(), pack<Path>(block, z.bottomRows(z.rows() - size - 1)), Index{0});
+      reflected.view(), pack<Path>(block, z.bottomRows(z.rows() - size - 1)), Index{0}, size);
   CHECK(relative_error(root_of(reflected), root) < 1e-13);
 
   detail::Factor<> rotated(size, lb::Intercept::no);
@@ -94,7 +94,7 @@ void check_solving(const MatrixXd& z, const MatrixXd& root) {
 
   const VectorXd fit = root.col(size - 1).head(size - 1);
   const detail::BlockView view = pack<Path>(block, z);
-  Path::template run<detail::SubtractFit>(view, size - 1, fit.data(), size - 1);
+  Path::template run<detail::SubtractFit>(view.column(size - 1), view.left(size - 1), fit.data());
   CHECK(relative_error(contents(view).col(size - 1), z.col(size - 1) - z.leftCols(size - 1) * fit) <
         1e-13);
 }

@@ -25,7 +25,7 @@ inline double relative_error(double actual, double expected) {
 }
 
 /// The largest error, over the largest expected entry. NaN if the sizes differ or any entry is NaN.
-template <lb::RealMatrix Actual, class Expected>
+template <lb::RealMatrix Actual, lb::RealMatrix Expected>
 double relative_error(const Actual& actual, const Expected& expected) {
   const MatrixXd a = actual.template cast<double>();
   const MatrixXd b = expected.template cast<double>();

@@ -29,14 +29,19 @@ inline double log_evidence(const Factor<>& factor, const Tally& tally,
       half_outputs * (tally.log_weights + (coefficients.log_pseudo_determinant() -
                                            log_positive_product(factor.view().pivots, inputs)));
   if (noise.is_known()) {
-    double residual_squares = 0;
-    for (Index j = inputs; j < factor.size(); ++j) {
-      for (Index i = inputs; i <= j; ++i) {
-        residual_squares += square(factor.root(i, j));
+    double misfit = 0;
+    Eigen::VectorXd residual(outputs);
+    for (Index i = 0; i < outputs; ++i) {
+      for (Index j = 0; j < outputs; ++j) {
+        residual[j] = factor.root(inputs + i, inputs + j);
+        for (Index earlier = 0; earlier < j; ++earlier) {
+          residual[j] -= residual[earlier] * noise.known_root(earlier, j);
+        }
+        residual[j] /= noise.known_root(j, j);
       }
+      misfit += residual.squaredNorm() + 2 * rows * std::log(noise.known_root(i, i));
     }
-    return volume - rows * half_outputs * std::log(2 * pi * noise.known_variance()) -
-           residual_squares / (2 * noise.known_variance());
+    return volume - rows * half_outputs * std::log(2 * pi) - misfit / 2;
   }
   const double prior_integral =
       noise.dof() > 0 ? log_wishart_integral(factor_of(noise.scatter_root(), 0, Intercept::yes),

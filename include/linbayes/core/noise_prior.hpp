@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <utility>
 
 #include "linbayes/detail/semidefinite.hpp"
 #include "linbayes/distributions/inverse_gamma.hpp"
@@ -17,11 +18,11 @@ class NoisePrior {
   NoisePrior(UnknownNoise /*noise*/ = {}) {}
 
   /// With many outputs, their noises are independent and share this variance.
-  NoisePrior(KnownNoise noise) : dof_(detail::infinity), known_variance_(noise.variance()) {}
+  NoisePrior(KnownNoise noise) : dof_(detail::infinity), known_stddev_(std::sqrt(noise.variance())) {}
 
   NoisePrior(const InverseGamma& noise) : dof_(2 * noise.shape()) {
     if (is_known()) {
-      known_variance_ = noise.estimate();
+      known_stddev_ = std::sqrt(noise.estimate());
     } else if (noise.scale() > 0) {
       scatter_root_.setConstant(1, 1, std::sqrt(2 * noise.scale()));
     } else {
@@ -39,17 +40,29 @@ class NoisePrior {
   }
   // NOLINTEND(google-explicit-constructor)
 
+  /// A known covariance R'R, for an upper triangular R.
+  NoisePrior(detail::Unchecked /*tag*/, Eigen::MatrixXd root)
+      : dof_(detail::infinity), scatter_root_(std::move(root)) {}
+
   /// Twice the shape: 0 for unknown noise, and infinite for known.
   [[nodiscard]] double dof() const { return dof_; }
   [[nodiscard]] bool is_known() const { return !detail::is_finite(dof_); }
-  [[nodiscard]] double known_variance() const { return known_variance_; }
 
-  /// R such that the scatter matrix is R'R. It is empty for unknown and for known noise.
+  /// Entry (i, j) of the upper triangular root R of a known covariance R'R.
+  [[nodiscard]] double known_root(Index i, Index j) const {
+    if (scatter_root_.size() > 0) {
+      return scatter_root_(i, j);
+    }
+    return i == j ? known_stddev_ : 0;
+  }
+
+  /// R such that the scatter matrix, or a known covariance, is R'R. It is empty if the prior suits
+  /// any number of outputs.
   [[nodiscard]] const Eigen::MatrixXd& scatter_root() const { return scatter_root_; }
 
  private:
   double dof_ = 0;
-  double known_variance_ = 0;
+  double known_stddev_ = 0;
   Eigen::MatrixXd scatter_root_;
 };
 

@@ -3,10 +3,11 @@
 #include <Eigen/Core>
 #include <cmath>
 #include <optional>
-#include <type_traits>
+#include <random>
 #include <utility>
 
 #include "linbayes/core/batch_prediction.hpp"
+#include "linbayes/core/draw.hpp"
 #include "linbayes/core/evidence.hpp"
 #include "linbayes/core/prior.hpp"
 #include "linbayes/core/summary.hpp"
@@ -21,7 +22,7 @@ namespace linbayes {
 template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
 class Posterior {
   template <class One, class Many>
-  using ByOutputs = std::conditional_t<Outputs == 1, One, Many>;
+  using ByOutputs = detail::ByOutputs<Outputs, One, Many>;
 
  public:
   using Observation = ByOutputs<Prediction<Scalar>, MultivariateT<Scalar, Outputs>>;
@@ -29,6 +30,7 @@ class Posterior {
   using Latent = ByOutputs<StudentT<Scalar>, MultivariateT<Scalar, Outputs>>;
   using LatentBatch = ByOutputs<StudentTBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
   using Coefficients = ByOutputs<MultivariateT<Scalar>, MatrixT<Scalar, Outputs>>;
+  using State = detail::Accumulator<detail::column_count(Inputs, Outputs)>;
   using PerOutput = ByOutputs<Scalar, Eigen::Matrix<Scalar, Outputs, 1>>;
 
   /// `outputs` is needed only where neither the type nor the prior gives their number.
@@ -38,7 +40,7 @@ class Posterior {
         state_{{terms().size() + checked_outputs(outputs), prior_.intercept()}, {}} {
     terms().write_to(state_.factor);
     const Eigen::MatrixXd& scatter_root = prior_.noise().scatter_root();
-    for (Index i = 0; i < scatter_root.rows(); ++i) {
+    for (Index i = 0; i < scatter_root.rows() && !prior_.noise().is_known(); ++i) {
       detail::VectorMap(state_.factor.pending_row() + terms().size(), this->outputs()) =
           scatter_root.row(i);
       state_.factor.rotate_pending_row();
@@ -162,17 +164,46 @@ class Posterior {
   [[nodiscard]] InverseGamma noise_variance(Index output = 0) const {
     detail::check_index("output", output, outputs());
     const double estimate = noise_root().row(output).squaredNorm();
-    return prior_.noise().is_known() ? InverseGamma(KnownNoise(prior_.noise().known_variance()))
+    return prior_.noise().is_known() ? InverseGamma(KnownNoise(estimate))
                                      : InverseGamma(dof() / 2, estimate * dof() / 2);
   }
 
   /// The point estimate of the noise's standard deviation: sqrt(scale / shape).
   [[nodiscard]] PerOutput noise_stddev() const {
-    if constexpr (Outputs == 1) {
-      return static_cast<Scalar>(noise_root().value());
-    } else {
-      return noise_root().rowwise().norm().template cast<Scalar>();
+    return detail::by_outputs<Outputs>(noise_root().rowwise().norm().template cast<Scalar>());
+  }
+
+  /// The distribution of the outputs' noise covariance, where that is not known.
+  [[nodiscard]] InverseWishart noise_covariance() const {
+    const NoiseRoot root = noise_root();
+    if (prior_.noise().is_known()) {
+      detail::fail("the noise is known, so its covariance has no inverse-Wishart distribution");
     }
+    return {dof() + static_cast<double>(outputs() - 1), dof() * root.lazyProduct(root.transpose())};
+  }
+
+  /// Draws the coefficients and the noise variance together, in O(d^2).
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] Draw<Scalar, Inputs, Outputs> sample(Engine& engine) const {
+    detail::Scratch solution(terms().size() * outputs());
+    const NoiseRoot noise = draw(engine, solution.data());
+    Draw<Scalar, Inputs, Outputs> result{
+        {}, detail::by_outputs<Outputs>(noise.lazyProduct(noise.transpose()).template cast<Scalar>())};
+    result.coefficients.setZero(1 + inputs() - terms().first(), outputs());
+    for (Index output = 0; output < outputs(); ++output) {
+      detail::write_coefficients(state_.factor, terms(), output,
+                                 solution.data() + output * terms().size(),
+                                 result.coefficients.col(output).data());
+    }
+    return result;
+  }
+
+  /// The same draw, as a function that can be evaluated anywhere.
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] DrawnFunction<Scalar, Inputs, Outputs> sample_function(Engine& engine) const {
+    Eigen::MatrixXd solution(terms().size(), outputs());
+    const NoiseRoot noise = draw(engine, solution.data());
+    return {detail::Unchecked(), terms(), state_.factor.origin(), std::move(solution), noise};
   }
 
   /// The log density of all y seen, given X. It is double in every model, because its differences
@@ -182,13 +213,20 @@ class Posterior {
     return detail::log_evidence(state_.factor, state_.tally, terms(), prior_.noise());
   }
 
+  // For the library's own use.
+  [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] detail::Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
+  void update(const detail::Rows& rows) {
+    state_.add(rows);
+    find_open_direction();
+  }
+
  private:
   using NoiseRoot = Eigen::Matrix<double, Outputs, Outputs>;
   using Locations = Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs>;
   using Batch = detail::BatchPrediction<Scalar, Outputs>;
 
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return prior_.terms(); }
-  [[nodiscard]] detail::Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
 
   [[nodiscard]] Index checked_outputs(Index outputs) const {
     const Index stated = prior_.outputs();
@@ -244,17 +282,25 @@ class Posterior {
   [[nodiscard]] NoiseRoot noise_root() const {
     check_proper();
     NoiseRoot root = NoiseRoot::Identity(outputs(), outputs());
-    if (prior_.noise().is_known()) {
-      return root * std::sqrt(prior_.noise().known_variance());
-    }
+    const NoisePrior& noise = prior_.noise();
     const Index first = terms().size();
     for (Index j = 0; j < outputs(); ++j) {
       const double scale = std::sqrt(state_.factor.pivot(first + j) / dof());
       for (Index i = j; i < outputs(); ++i) {
-        root(i, j) = scale * state_.factor.unit(first + j, first + i);
+        root(i, j) = noise.is_known() ? noise.known_root(j, i) : scale * state_.factor.unit(first + j, first + i);
       }
     }
     return root;
+  }
+
+  /// Writes drawn coefficients about the origin, and returns the root of the drawn noise.
+  template <std::uniform_random_bit_generator Engine>
+  NoiseRoot draw(Engine& engine, double* solution) const {
+    NoiseRoot noise = noise_root();
+    detail::Variates variates(engine);
+    detail::draw_noise_root(noise, dof(), variates);
+    detail::draw_coefficients(state_.factor, terms().size(), noise, variates, solution);
+    return noise;
   }
 
   /// The noise-free value plus noise of this relative variance, and the leverage.
@@ -306,7 +352,7 @@ class Posterior {
 
   Prior<Scalar, Inputs, Outputs> prior_;
   Index flat_directions_;
-  detail::Accumulator<detail::column_count(Inputs, Outputs)> state_;
+  State state_;
   std::optional<Index> open_column_ = 0;  ///< The first column of [1 X] whose coefficient is open.
 };
 

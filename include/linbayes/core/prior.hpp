@@ -29,6 +29,11 @@ class Prior {
                   detail::epsilon<typename Precision::Scalar>, intercept),
               std::move(noise)) {}
 
+  /// The same prior, for a model of another type.
+  template <Real OtherScalar, int OtherInputs, int OtherOutputs>
+  explicit Prior(const Prior<OtherScalar, OtherInputs, OtherOutputs>& other)
+      : Prior(other.terms(), other.noise()) {}
+
   /// The reference prior: least squares, with its exact t intervals.
   [[nodiscard]] static Prior flat(Index inputs, Intercept intercept = Intercept::yes) {
     return ridge(inputs, 0, intercept);

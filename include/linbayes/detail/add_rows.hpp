@@ -55,7 +55,7 @@ inline Tally add_rows(Factor<>& factor, const Rows& rows) {
   }
   for (Index first = 0; first < rows.size(); first += block.capacity()) {
     const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
-    rows.pack_weighted(first, factor, view, block.row_scales());
+    rows.pack_weighted(first, factor.frame(), view, block.row_scales());
     add_block(factor, view);
   }
   check_result(factor, rows);

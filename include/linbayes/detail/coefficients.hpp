@@ -11,6 +11,20 @@
 // intercept unless the model has one, and with zeros for pinned slopes.
 namespace linbayes::detail {
 
+/// Writes one output's coefficients, given about the origin, into a column of zeros.
+template <int Columns, Real Scalar>
+void write_coefficients(const Factor<Columns>& factor, const CoefficientPrior& prior, Index output,
+                        const double* solution, Scalar* target) {
+  const Index count = prior.size();
+  for (Index j = 1; j < count; ++j) {
+    target[prior.coefficient_index(j)] = static_cast<Scalar>(solution[j]);
+  }
+  if (prior.intercept == Intercept::yes) {
+    const double moved = ConstVectorMap(factor.origin(), count).dot(ConstVectorMap(solution, count));
+    target[0] = static_cast<Scalar>(solution[0] + (factor.origin()[count + output] - moved));
+  }
+}
+
 inline Eigen::MatrixXd coefficient_means(const Factor<>& factor, const CoefficientPrior& prior) {
   const Index count = prior.size();
   Eigen::MatrixXd means =
@@ -18,11 +32,7 @@ inline Eigen::MatrixXd coefficient_means(const Factor<>& factor, const Coefficie
   Eigen::VectorXd solution(count);
   for (Index output = 0; output < means.cols(); ++output) {
     factor.solve_coefficients(count, count + output, solution.data());
-    solution[0] +=
-        factor.origin()[count + output] - ConstVectorMap(factor.origin(), count).dot(solution);
-    for (Index j = prior.first(); j < count; ++j) {
-      means(prior.coefficient_index(j), output) = solution[j];
-    }
+    write_coefficients(factor, prior, output, solution.data(), means.col(output).data());
   }
   return means;
 }

@@ -20,6 +20,12 @@ constexpr int column_count(int inputs, int outputs) {
                                                                : 1 + inputs + outputs;
 }
 
+/// How raw values become a row of [1 X Y]: less the origin, after this constant.
+struct Frame {
+  const double* origin;
+  double constant;
+};
+
 /// The weighted rows z = [1, values - origin] seen so far, as U' D U = the sum of w z'z, with U
 /// unit upper triangular and D diagonal.
 ///
@@ -56,6 +62,7 @@ class Factor {
 
   /// The value of the first column.
   [[nodiscard]] double constant() const { return intercept_ == Intercept::yes ? 1 : 0; }
+  [[nodiscard]] Frame frame() const { return {origin(), constant()}; }
 
   [[nodiscard]] TriangleView<double> view() {
     return {slot(first_row), slot(pivots_slot), stride_, size_};
@@ -91,13 +98,21 @@ class Factor {
   /// What column j's mean adds to its sum of squares about 0.
   [[nodiscard]] double mean_squares(Index j) const { return total_weight() * mean(j) * mean(j); }
 
-  /// The coefficients of column j on the first `count` columns, about the origin.
-  void solve_coefficients(Index count, Index j, double* coefficients) const {
+  /// Multiplies `count` values by the inverse of that much of U.
+  void back_substitute(Index count, double* values) const {
     for (Index i = count - 1; i >= 0; --i) {
       const Index later = count - 1 - i;
-      coefficients[i] = unit(i, j) - ConstVectorMap(view().row(i) + i + 1, later)
-                                         .dot(ConstVectorMap(coefficients + i + 1, later));
+      values[i] -=
+          ConstVectorMap(view().row(i) + i + 1, later).dot(ConstVectorMap(values + i + 1, later));
     }
+  }
+
+  /// The coefficients of column j on the first `count` columns, about the origin.
+  void solve_coefficients(Index count, Index j, double* coefficients) const {
+    for (Index i = 0; i < count; ++i) {
+      coefficients[i] = unit(i, j);
+    }
+    back_substitute(count, coefficients);
   }
 
   /// Whether rows of this total weight should bring their own origin.

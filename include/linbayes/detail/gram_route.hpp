@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "linbayes/detail/conditioning.hpp"
 #include "linbayes/detail/kernels/gram.hpp"
@@ -59,7 +60,7 @@ inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram, Blo
     const BlockView view = block.view(count * pilot_run);
     for (Index i = 0; i < count; ++i, ++run) {
       const BlockView part{view.data + i * pilot_run, view.stride, pilot_run, view.columns};
-      rows.pack_weighted(run * spacing, gram, part, block.row_scales());
+      rows.pack_weighted(run * spacing, gram.frame(), part, block.row_scales());
     }
     dispatch<AddGram>(view, gram.view());
   }
@@ -92,9 +93,9 @@ inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept interc
   Factor<> gram = make_gram(size, intercept, typical_row.data());
   for (Index first = 0; first < rows.size(); first += block.capacity()) {
     const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
-    rows.pack_weighted(first, gram, view, block.row_scales());
+    rows.pack_weighted(first, gram.frame(), view, block.row_scales());
     for (Index j = inputs; j < size; ++j) {
-      dispatch<SubtractFit>(view, j, &fit(0, j - inputs), inputs);
+      dispatch<SubtractFit>(view.column(j), view.left(inputs), &std::as_const(fit)(0, j - inputs));
     }
     dispatch<AddGram>(view, gram.view());
   }

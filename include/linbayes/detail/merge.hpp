@@ -20,7 +20,7 @@ inline void add_block(Factor<>& factor, BlockView block, Index first = 0) {
   // A rotated row fills one empty row of the factor at most, where reflections would fill them all
   // with rounding errors. So wide data keep their exact rank, and cost only what that rank needs.
   if (block.rows >= fewest_rows_to_reflect && rank + block.rows >= factor.size() - first) {
-    dispatch<Reflect>(factor.view(), block, first);
+    dispatch<Reflect>(factor.view(), block, first, factor.size());
     return;
   }
   for (Index i = 0; i < block.rows; ++i) {

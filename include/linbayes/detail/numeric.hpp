@@ -104,6 +104,21 @@ inline double log_positive_product(const double* values, Index count) {
 constexpr Index round_down(Index value, Index step) { return value / step * step; }
 constexpr Index round_up(Index value, Index step) { return round_down(value + step - 1, step); }
 
+/// A result's type for one output, or for many.
+template <int Outputs, class One, class Many>
+using ByOutputs = std::conditional_t<Outputs == 1, One, Many>;
+
+/// The matrix, or for one output its only entry.
+template <int Outputs, class Derived>
+ByOutputs<Outputs, typename Derived::Scalar, typename Derived::PlainObject> by_outputs(
+    const Eigen::MatrixBase<Derived>& matrix) {
+  if constexpr (Outputs == 1) {
+    return matrix.value();
+  } else {
+    return matrix;
+  }
+}
+
 /// Whether two compile-time sizes can be equal at run time.
 constexpr bool sizes_fit(int first, int second) {
   return first == Eigen::Dynamic || second == Eigen::Dynamic || first == second;

@@ -14,20 +14,34 @@ namespace linbayes::detail {
   fail("a prediction overflows: its row is too far from the data");
 }
 
+/// Says why a block's results are not finite.
+[[noreturn]] inline void fail_prediction(const Rows& rows) {
+  // A prediction's weights are checked apart, and none lets its row be ignored.
+  const Table* const weights = rows.y != nullptr ? rows.weights : nullptr;
+  Rows{rows.x, rows.inputs, rows.y, weights, rows.kind}.check_values();
+  fail_prediction_overflow();
+}
+
+/// Checks one row of inputs, and writes it as [1 X] in this frame.
+template <RealVector X>
+void read_shifted_row(const Layout& layout, const X& x, Frame frame, double* row) {
+  check_size("x", x, layout.inputs);
+  read_values("x", x, layout.kept, largest_value, row + 1);
+  row[0] = frame.constant;
+  for (Index j = 1; j <= layout.kept.count; ++j) {
+    row[j] -= frame.origin[j];
+  }
+}
+
 /// Writes one fitted value for each output, and returns the leverage.
 template <int Columns, RealVector X>
 double project_row(const Factor<Columns>& factor, const Layout& layout, const X& x,
                    double* fitted) {
-  check_size("x", x, layout.inputs);
   const Index inputs = 1 + layout.kept.count;
   Scratch storage(factor.stride());
   double* row = storage.data();
   std::fill(row + inputs, row + factor.stride(), 0.0);
-  read_values("x", x, layout.kept, largest_value, row + 1);
-  row[0] = factor.constant();
-  for (Index j = 1; j < inputs; ++j) {
-    row[j] -= factor.origin()[j];
-  }
+  read_shifted_row(layout, x, factor.frame(), row);
   const double leverage = dispatch<SolveRow>(factor.view(), inputs, row);
   if (!is_finite(leverage)) {
     fail_prediction_overflow();
@@ -53,12 +67,11 @@ void project_rows(const Factor<>& factor, const Rows& rows, Consumer consume) {
   Block block(rows.size(), factor.size());
   for (Index first = 0; first < rows.size(); first += block.capacity()) {
     const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
-    rows.pack(first, factor, view, block.row_scales());
+    rows.pack(first, factor.frame(), view, block.row_scales());
     std::fill(view.column(inputs), view.column(factor.size()), 0.0);
     dispatch<SolveBlock>(factor.view(), inputs, view, block.leverages(), block.multipliers());
     if (!is_finite(ConstVectorMap(block.leverages(), view.rows).sum())) {
-      Rows{rows.x, rows.inputs, nullptr, nullptr, WeightKind::none}.check_values();
-      fail_prediction_overflow();
+      fail_prediction(rows);
     }
     for (Index j = inputs; j < factor.size(); ++j) {
       VectorMap fitted(view.column(j), view.rows);

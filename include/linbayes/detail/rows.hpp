@@ -107,12 +107,12 @@ struct Rows {
     return j <= inputs.count ? x.at(row, inputs[j - 1]) : y->at(row, j - 1 - inputs.count);
   }
 
-  /// Fills a block with the rows from `first` on, shifted to the factor's origin and scaled.
-  void pack(Index first, const Factor<>& factor, BlockView block, const double* row_scales) const {
-    VectorMap(block.data, block.rows) = factor.constant() * ConstVectorMap(row_scales, block.rows);
+  /// Fills a block with the rows from `first` on, shifted to the origin and scaled.
+  void pack(Index first, Frame frame, BlockView block, const double* row_scales) const {
+    VectorMap(block.data, block.rows) = frame.constant * ConstVectorMap(row_scales, block.rows);
     const auto pack_from = [&](const Table& table, Selection selection, Index column) {
       const BlockView part{block.column(column), block.stride, block.rows, selection.count};
-      table.pack(first, selection, {part, factor.origin() + column, row_scales});
+      table.pack(first, selection, {part, frame.origin + column, row_scales});
     };
     pack_from(x, inputs, 1);
     if (y != nullptr) {
@@ -121,16 +121,16 @@ struct Rows {
   }
 
   /// The same, with each row scaled by the root of its weight.
-  void pack_weighted(Index first, const Factor<>& factor, BlockView block,
+  void pack_weighted(Index first, Frame frame, BlockView block,
                      double* row_scales) const {
     if (weights == nullptr) {
-      pack(first, factor, block, row_scales);
+      pack(first, frame, block, row_scales);
       return;
     }
     VectorMap scales(row_scales, block.rows);
     weights->copy_column(first, block.rows, row_scales);
     scales = scales.cwiseSqrt();
-    pack(first, factor, block, row_scales);
+    pack(first, frame, block, row_scales);
     // A row of weight 0 is ignored whatever it holds, and NaN times 0 is still NaN.
     for (Index i = 0; i < block.rows; ++i) {
       for (Index j = 0; is_zero(row_scales[i]) && j < block.columns; ++j) {

@@ -90,6 +90,17 @@ class MultivariateT {
     return std::exp(log_pdf(value));
   }
 
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] Vector sample(Engine& engine) const {
+    detail::Variates variates(engine);
+    const double divisor = variates.chi_ratio(dof_);
+    Eigen::Matrix<double, Size, 1> draw = location_.template cast<double>();
+    for (Index j = 0; j < size(); ++j) {
+      draw += variates.normal() / divisor * root_.col(j);
+    }
+    return draw.template cast<Scalar>();
+  }
+
  private:
   Vector location_;
   Root root_;

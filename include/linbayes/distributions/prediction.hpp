@@ -12,9 +12,12 @@ namespace linbayes {
 template <Real Scalar = double>
 class Prediction : public StudentT<Scalar> {
  public:
-  /// `leverage` is the coefficients' variance over the noise's.
   Prediction(const StudentT<Scalar>& distribution, double leverage)
       : StudentT<Scalar>(distribution), leverage_(leverage) {}
+
+  /// The coefficients' variance over the noise's. At a row that the model has seen, this is the
+  /// hat matrix's diagonal.
+  [[nodiscard]] Scalar leverage() const { return static_cast<Scalar>(leverage_); }
 
   /// The fraction of the variance that is the observation's own noise. More data will not remove
   /// it.
@@ -51,6 +54,7 @@ class PredictionBatch : public StudentTBatch<Scalar> {
     return {distribution, leverages_[row]};
   }
 
+  [[nodiscard]] Vector leverage() const { return leverages_; }
   [[nodiscard]] Vector noise_share() const { return collect(&Prediction<Scalar>::noise_share); }
   [[nodiscard]] Vector coefficient_share() const {
     return collect(&Prediction<Scalar>::coefficient_share);

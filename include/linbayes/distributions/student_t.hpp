@@ -4,6 +4,7 @@
 
 #include "linbayes/detail/arguments.hpp"
 #include "linbayes/detail/standard_t.hpp"
+#include "linbayes/detail/variates.hpp"
 #include "linbayes/distributions/interval.hpp"
 
 namespace linbayes {
@@ -65,6 +66,11 @@ class StudentT {
     detail::check_probability("level", level);
     const double half_width = standard().half_width(level);
     return {at(-half_width), at(half_width)};
+  }
+
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] Scalar sample(Engine& engine) const {
+    return at(detail::Variates(engine).student_t(dof_));
   }
 
  private:

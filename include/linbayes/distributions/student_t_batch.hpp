@@ -71,6 +71,14 @@ class StudentTBatch {
     return {all_at(-half_width), all_at(half_width)};
   }
 
+  /// An independent draw for each row. A model's joint distribution draws them with their shared
+  /// coefficients and noise.
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] Vector sample(Engine& engine) const {
+    detail::Variates variates(engine);
+    return each([&](Index row) { return at(row).at(variates.student_t(dof_)); });
+  }
+
  protected:
   template <std::invocable<Index> Function>
   [[nodiscard]] Vector each(Function function) const {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linbayes/detail/factor.hpp"
 #include "linbayes/detail/kernels/bidiagonalize.hpp"
+#include "linbayes/tuning/scaled_root.hpp"
 
 namespace linbayes::detail {
 
@@ -21,10 +21,12 @@ class EvidenceCurve {
  public:
   /// The curve at one t. Slopes are with respect to log t.
   struct Point {
-    double effective_parameters;  ///< The slope of log |I + t A A'|.
-    double misfit_fall;           ///< Minus the slope of log |Q|.
-    double misfit_fall_bound;     ///< No larger t has a misfit_fall above this.
-    double misfit;                ///< Q, for the first output.
+    double effective_parameters = 0;  ///< The slope of log |I + t A A'|.
+    double misfit_fall = 0;           ///< Minus the slope of log |Q|.
+    double misfit_fall_bound = 0;     ///< No larger t has a misfit_fall above this.
+    double squares = 0;               ///< The trace of Q.
+    double squares_fall = 0;          ///< Minus its slope.
+    double squares_fall_bound = 0;
   };
 
   struct Logs {
@@ -34,67 +36,50 @@ class EvidenceCurve {
 
   /// Input j is multiplied by scales[j].
   EvidenceCurve(const Factor<>& factor, const Eigen::VectorXd& scales)
-      : outputs_(factor.size() - 1 - scales.size()),
-        rank_(count_rows(factor, scales.size())),
-        height_(rank_ + outputs_),
-        storage_(2 * rank_ + rank_ * outputs_ + outputs_ * outputs_) {
-    const Index inputs = scales.size();
-    const Index stride = factor.stride();
-    Scratch matrix((rank_ + 4) * stride);
-    matrix.set_zero();
-    double* const diagonal = storage_.data();
-    double* const targets = diagonal + 2 * rank_;
-    for (Index i = 1, row = 0; i <= inputs; ++i) {
-      if (factor.pivot(i) > 0) {
-        const double root = std::sqrt(factor.pivot(i));
-        for (Index j = i; j <= inputs; ++j) {
-          matrix.data()[row * stride + j - 1] = root * factor.unit(i, j) * scales[j - 1];
-        }
-        for (Index output = 0; output < outputs_; ++output) {
-          targets[output * rank_ + row] = root * factor.unit(i, 1 + inputs + output);
-        }
-        ++row;
-      }
-    }
-    double* residuals = targets + rank_ * outputs_;
-    for (Index j = 1 + inputs; j < factor.size(); ++j) {
-      for (Index i = 1 + inputs; i < factor.size(); ++i) {
-        *residuals++ = factor.root(i, j);
-      }
-    }
-    dispatch<Bidiagonalize>(Bidiagonalize::Problem{matrix.data(), stride, rank_, inputs, targets,
-                                                   outputs_, diagonal, diagonal + rank_,
-                                                   matrix.data() + rank_ * stride});
-  }
+      : EvidenceCurve(ScaledRoot(factor, scales)) {}
 
-  [[nodiscard]] Point at(double t) const { return evaluate(t, nullptr); }
+  [[nodiscard]] Point at(double t) const { return evaluate(t, nullptr, nullptr); }
 
   [[nodiscard]] Logs logs_at(double t) const {
     Logs logs{0, 0};
-    evaluate(t, &logs);
+    evaluate(t, &logs, nullptr);
     return logs;
   }
 
- private:
-  static Index count_rows(const Factor<>& factor, Index inputs) {
-    return (ConstVectorMap(factor.view().pivots + 1, inputs).array() > 0).count();
+  /// The upper triangular R such that Q = R'R.
+  [[nodiscard]] Eigen::MatrixXd misfit_root(double t) const {
+    Eigen::MatrixXd root = Eigen::MatrixXd::Zero(outputs_, outputs_);
+    evaluate(t, nullptr, &root);
+    return root;
   }
 
-  Point evaluate(double t, Logs* logs) const {
+ private:
+  explicit EvidenceCurve(ScaledRoot root)
+      : outputs_(root.outputs()),
+        rank_(root.rank()),
+        height_(rank_ + outputs_),
+        storage_(2 * rank_ + height_ * outputs_),
+        least_squares_(root.residuals().squaredNorm()) {
+    double* const diagonal = storage_.data();
+    double* const targets = diagonal + 2 * rank_;
+    std::copy_n(root.targets().data(), rank_ * outputs_, targets);
+    std::copy_n(root.residuals().data(), outputs_ * outputs_, targets + rank_ * outputs_);
+    const BlockView rows = root.transposed();
+    dispatch<Bidiagonalize>(Bidiagonalize::Problem{rows.data, rows.stride, rank_, root.inputs(),
+                                                   targets, outputs_, diagonal, diagonal + rank_,
+                                                   rows.column(rank_)});
+  }
+
+  Point evaluate(double t, Logs* logs, Eigen::MatrixXd* root) const {
     // Q = U' W U, for rows U and weights W, and minus its slope is the symmetric part of U' W V.
     Scratch work(height_ * (2 * outputs_ + 1));
     double* const weights = work.data();
     double* const u = weights + height_;
     double* const v = u + height_ * outputs_;
-    Point point{.effective_parameters = substitute(t, weights, u, v),
-                .misfit_fall = 0,
-                .misfit_fall_bound = 0,
-                .misfit = 0};
+    Point point{.effective_parameters = substitute(t, weights, u, v)};
     if (logs != nullptr) {
       logs->volume = -log_positive_product(weights, rank_);
     }
-
-    // Gram-Schmidt over the outputs makes Q diagonal.
     const auto dot = [&](const double* a, const double* b) {
       double sum = 0;
       for (Index i = 0; i < height_; ++i) {
@@ -102,20 +87,29 @@ class EvidenceCurve {
       }
       return sum;
     };
+    for (Index here = 0; here < outputs_ * height_; here += height_) {
+      point.squares += dot(u + here, u + here);
+      point.squares_fall += dot(u + here, v + here);
+    }
+    point.squares_fall_bound = point.squares - least_squares_;
+
+    // Gram-Schmidt over the outputs makes Q diagonal.
     double excess = 1;  // |Q| / |S|
     for (Index output = 0; output < outputs_; ++output) {
       const Index here = output * height_;
-      const double misfit = dot(u + here, u + here);
+      const double misfit = outputs_ == 1 ? point.squares : dot(u + here, u + here);
       const double least = square(residuals()[output * outputs_ + output]);
       excess = least > 0 ? excess * (misfit / least) : infinity;
-      point.misfit = output == 0 ? misfit : point.misfit;
       if (logs != nullptr) {
         logs->misfit += std::log(misfit);
       }
       if (misfit < smallest_pivot) {
         continue;
       }
-      point.misfit_fall += dot(u + here, v + here) / misfit;
+      point.misfit_fall += (outputs_ == 1 ? point.squares_fall : dot(u + here, v + here)) / misfit;
+      for (Index other = output; other < outputs_ && root != nullptr; ++other) {
+        (*root)(output, other) = dot(u + here, u + other * height_) / std::sqrt(misfit);
+      }
       for (Index later = here + height_; later < outputs_ * height_; later += height_) {
         const double overlap = dot(u + here, u + later) / misfit;
         VectorMap(u + later, height_) -= overlap * VectorMap(u + here, height_);
@@ -176,6 +170,7 @@ class EvidenceCurve {
   Index rank_;
   Index height_;
   Buffer<128> storage_;  ///< A's diagonal and subdiagonal, B, and the root of S.
+  double least_squares_;  ///< The trace of S.
 };
 
 }  // namespace linbayes::detail

@@ -62,8 +62,8 @@ struct DefaultPrecisions {
 
 inline DefaultPrecisions default_precisions(const TuningData& data, bool shared_unit) {
   const Index varying = data.varying_inputs();
-  const double total_variance = data.variances().sum();
-  const bool shares = shared_unit && total_variance > square(smallest_value);
+  const bool shares = shared_unit && varying > 0;
+  const double total_variance = shares ? data.shared_variance() : 0;
   if (!shares) {
     data.check_no_input_underflowed();
   }

@@ -32,13 +32,23 @@ struct AddGram {
   }
 };
 
-/// Subtracts from one column of a block its first `count` columns times `coefficients`.
+/// target -= block * coefficients
 struct SubtractFit {
   template <class L>
-  LINBAYES_INLINE static void run(BlockView block, Index column, const double* coefficients,
-                                  Index count) {
-    subtract_product<L, 1>(block.column(column), block.data, block.stride, block.rows,
-                           Multipliers<const double>{coefficients, 0}, count);
+  LINBAYES_INLINE static void run(double* target, BlockView block, const double* coefficients) {
+    subtract_product<L, 1>(target, block.data, block.stride, block.rows,
+                           Multipliers<const double>{coefficients, 0}, block.columns);
+  }
+};
+
+/// block -= weight * left * right'
+struct SubtractOuter {
+  template <class L>
+  LINBAYES_INLINE static void run(BlockView block, const double* left, const double* right,
+                                  double weight) {
+    for (Index j = 0; j < block.columns; ++j) {
+      add_scaled<L>(block.column(j), -weight * right[j], left, block.rows);
+    }
   }
 };
 

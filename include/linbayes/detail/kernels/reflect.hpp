@@ -9,7 +9,7 @@ namespace linbayes::detail {
 
 /// Adds Z'Z to U' D U by Householder reflections, and uses up the block Z, which is 0 before column
 /// `first`. It forms no Gram matrix, so it is as accurate as a QR decomposition at any
-/// conditioning.
+/// conditioning. It stops before row `end` of U, and leaves in Z what those rows do not explain.
 ///
 /// The reflection for column z of the block, with pivot d, changes each later column c and its
 /// entry u in the pivot's row of U:
@@ -19,9 +19,9 @@ namespace linbayes::detail {
 /// where a = sqrt(d) and b = sqrt(d+). A panel's reflections reach later columns together.
 struct Reflect {
   template <class L>
-  LINBAYES_INLINE static void run(TriangleView<double> factor, BlockView block, Index first) {
-    for (Index start = round_down(first, panel_width); start < factor.size; start += panel_width) {
-      const Panel panel = reflect_panel<L>(factor, block, start);
+  LINBAYES_INLINE static void run(TriangleView<double> factor, BlockView block, Index first, Index end) {
+    for (Index start = round_down(first, panel_width); start < end; start += panel_width) {
+      const Panel panel = reflect_panel<L>(factor, block, start, end);
       for (Index column = start + panel_width; column < factor.size; column += tile_depth) {
         apply_panel<L>(factor, block, panel, start, column);
       }
@@ -50,10 +50,10 @@ struct Reflect {
 
   template <class L>
   LINBAYES_INLINE static Panel reflect_panel(TriangleView<double> factor, BlockView block,
-                                             Index start) {
+                                             Index start, Index end) {
     Panel panel{};
     const Index width = std::min(panel_width, factor.size - start);
-    for (Index j = 0; j < width; ++j) {
+    for (Index j = 0; j < std::min(width, end - start); ++j) {
       const double* z = block.column(start + j);
       const auto products =
           dot_products<L, panel_width, 1>(block.column(start), z, block.stride, block.rows);

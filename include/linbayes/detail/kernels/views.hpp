@@ -24,6 +24,7 @@ struct BlockView {
   Index columns;
 
   [[nodiscard]] double* column(Index j) const { return data + j * stride; }
+  [[nodiscard]] BlockView left(Index count) const { return {data, stride, rows, count}; }
 };
 
 /// The factors of U' D U. U is unit upper triangular and stored whole, by row, padded with zeros to

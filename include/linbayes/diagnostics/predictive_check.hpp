@@ -1,0 +1,79 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <concepts>
+#include <random>
+
+#include "linbayes/core/posterior.hpp"
+
+namespace linbayes {
+
+/// A statistic of the real y beside the same statistic of data that the model made up.
+struct PredictiveCheck {
+  Eigen::VectorXd observed;    ///< One for each draw, since it may depend on the drawn function.
+  Eigen::VectorXd replicated;  ///< One for each draw.
+
+  /// How often the made-up statistic was the larger, with ties as halves. Near 0 or 1, the model
+  /// cannot produce data like these.
+  [[nodiscard]] double p_value() const {
+    const Index above = (replicated.array() > observed.array()).count();
+    const Index not_below = (replicated.array() >= observed.array()).count();
+    return static_cast<double>(above + not_below) / 2 / static_cast<double>(observed.size());
+  }
+};
+
+/// Takes y, or y and the drawn noise-free values, and returns a number.
+template <class T>
+concept Statistic = std::is_invocable_r_v<double, T, const Eigen::VectorXd&> ||
+                    std::is_invocable_r_v<double, T, const Eigen::VectorXd&, const Eigen::VectorXd&>;
+
+/// A posterior predictive check (Gelman, Meng and Stern 1996): draws functions and noise from a
+/// model of one output, makes up a y at X from each, and applies the statistic.
+template <class Model, RealMatrix X, RealMatrix Y, Statistic Function,
+          std::uniform_random_bit_generator Engine, PredictionWeights W = Unweighted>
+  requires requires(const Model& model, Engine& engine) {
+    { model.sample_function(engine).noise_stddev() } -> Real;
+  }
+[[nodiscard]] PredictiveCheck predictive_check(const Model& model, const X& x, const Y& y,
+                                               Function statistic, Engine& engine,
+                                               Index draws = 1000, const W& weights = {}) {
+  detail::checked_count("draws", draws, 1, Eigen::Dynamic);
+  const Index rows = model.latent(x).size();
+  detail::check_size("y", y, rows);
+  Eigen::VectorXd real(rows);
+  detail::copy_values(y, detail::Selection{rows}, real.data());
+  const auto weight_table = detail::make_weight_table(weights.values, rows);
+  detail::check_rows("weights", weight_table, rows);
+  Eigen::VectorXd spreads(rows);
+  for (Index row = 0; row < rows; ++row) {
+    if (!detail::is_finite(real[row])) {
+      detail::fail_value("y", real[row], row, 0);
+    }
+    spreads[row] = 1 / std::sqrt(detail::checked_prediction_weight(weight_table.at(row, 0), row));
+  }
+
+  PredictiveCheck check{Eigen::VectorXd(draws), Eigen::VectorXd(draws)};
+  detail::Variates variates(engine);
+  Eigen::VectorXd made_up(rows);
+  for (Index draw = 0; draw < draws; ++draw) {
+    const auto function = model.sample_function(engine);
+    const Eigen::VectorXd latent = function.evaluate(x).template cast<double>();
+    const double noise = function.noise_stddev();
+    for (Index row = 0; row < rows; ++row) {
+      made_up[row] = latent[row] + noise * spreads[row] * variates.normal();
+    }
+    if constexpr (std::invocable<Function, const Eigen::VectorXd&>) {
+      check.observed[draw] = draw == 0 ? statistic(real) : check.observed[0];
+      check.replicated[draw] = statistic(made_up);
+    } else {
+      check.observed[draw] = statistic(real, latent);
+      check.replicated[draw] = statistic(made_up, latent);
+    }
+    detail::check_not_nan("the statistic", check.observed[draw]);
+    detail::check_not_nan("the statistic", check.replicated[draw]);
+  }
+  return check;
+}
+
+}  // namespace linbayes

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+
+#include "linbayes/detail/factor.hpp"
+
+namespace linbayes::detail {
+
+/// The triangular root of a factor's centred [X Y], without its empty rows and with each input
+/// scaled:
+///
+///     [ A  B ]
+///     [ 0  R ]    R'R is the scatter of the least-squares residuals.
+class ScaledRoot {
+ public:
+  using MatrixMap = Eigen::Map<const Eigen::MatrixXd>;
+
+  /// Rows of zeros below A, for kernels to work in.
+  static constexpr Index spare_rows = 4;
+
+  ScaledRoot(const Factor<>& factor, const Eigen::VectorXd& scales)
+      : inputs_(scales.size()),
+        outputs_(factor.size() - 1 - inputs_),
+        rank_((ConstVectorMap(factor.view().pivots + 1, inputs_).array() > 0).count()),
+        stride_(round_up(inputs_, BlockView::row_step)),
+        storage_(targets_start() + (rank_ + outputs_) * outputs_) {
+    storage_.set_zero();
+    double* const targets = storage_.data() + targets_start();
+    for (Index i = 1, row = 0; i <= inputs_; ++i) {
+      if (factor.pivot(i) > 0) {
+        const double root = std::sqrt(factor.pivot(i));
+        for (Index j = i; j <= inputs_; ++j) {
+          storage_.data()[row * stride_ + j - 1] = root * factor.unit(i, j) * scales[j - 1];
+        }
+        for (Index output = 0; output < outputs_; ++output) {
+          targets[output * rank_ + row] = root * factor.unit(i, 1 + inputs_ + output);
+        }
+        ++row;
+      }
+    }
+    double* residuals = targets + rank_ * outputs_;
+    for (Index j = 1 + inputs_; j < factor.size(); ++j) {
+      for (Index i = 1 + inputs_; i < factor.size(); ++i) {
+        *residuals++ = factor.root(i, j);
+      }
+    }
+  }
+
+  [[nodiscard]] Index inputs() const { return inputs_; }
+  [[nodiscard]] Index outputs() const { return outputs_; }
+  [[nodiscard]] Index rank() const { return rank_; }
+
+  /// The transpose of A. Row i of A is 0 before column i.
+  [[nodiscard]] BlockView transposed() { return {storage_.data(), stride_, inputs_, rank_}; }
+
+  /// B
+  [[nodiscard]] MatrixMap targets() const {
+    return {storage_.data() + targets_start(), rank_, outputs_};
+  }
+
+  /// R
+  [[nodiscard]] MatrixMap residuals() const {
+    return {storage_.data() + targets_start() + rank_ * outputs_, outputs_, outputs_};
+  }
+
+ private:
+  [[nodiscard]] Index targets_start() const { return (rank_ + spare_rows) * stride_; }
+
+  Index inputs_;
+  Index outputs_;
+  Index rank_;
+  Index stride_;
+  Scratch storage_;
+};
+
+}  // namespace linbayes::detail
