@@ -16,9 +16,11 @@ extern "C" void fit_and_predict(const char* method, const double* x, const doubl
       lb::summarize(all.topRows(rows), Eigen::Map<const Eigen::VectorXd>(y, rows));
   const std::string_view name(method);
   const lb::Posterior<> model =
-      name == "fit" ? lb::fit(summary)
-                    : lb::fit(summary, name == "ard" ? lb::ard(summary).prior : lb::mackay(summary).prior);
-  Eigen::Map<Eigen::VectorXd>(estimates, inputs + 1) << model.coefficients().location().tail(inputs),
+      name == "fit"
+          ? lb::fit(summary)
+          : lb::fit(summary, name == "ard" ? lb::ard(summary).prior : lb::mackay(summary).prior);
+  Eigen::Map<Eigen::VectorXd>(estimates, inputs + 1)
+      << model.coefficients().location().tail(inputs),
       model.noise_stddev();
   const auto observed = model.predict(all.bottomRows(new_rows));
   Eigen::Map<Eigen::MatrixXd>(predictions, new_rows, 3) << observed.location(),

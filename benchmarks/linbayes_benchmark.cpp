@@ -99,21 +99,98 @@ void predict_one(benchmark::State& state, Shape shape) {
   });
 }
 
+void sample(benchmark::State& state, Shape shape) {
+  std::mt19937_64 engine;
+  each_row(state, shape, [&](const lb::Posterior<>& model, const auto& /*x*/, double /*y*/) {
+    return model.sample(engine);
+  });
+}
+
+void evaluate_draw(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape);
+  const lb::Posterior<> model = lb::fit(data.x, data.y);
+  std::mt19937_64 engine;
+  workload::time(state, [&] { return model.sample_function(engine).evaluate(data.x); });
+}
+
+/// Across at most 1,000 rows, since the result has their square.
+void predict_joint(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape);
+  const lb::Posterior<> model = lb::fit(data.x, data.y);
+  const auto x = data.x.topRows(std::min<Eigen::Index>(shape.rows, 1000));
+  workload::time(state, [&] { return model.predict_joint(x); });
+}
+
+template <bool Predict>
+void four_outputs(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data({shape.rows, shape.inputs + 4});
+  const auto x = data.x.leftCols(shape.inputs);
+  const Eigen::MatrixXd y = data.x.rightCols(4).colwise() + data.y;
+  const auto model = lb::fit(x, y);
+  workload::time(state, [&] { return Predict ? model.predict(x).dof() : lb::fit(x, y).dof(); });
+}
+
+/// Fits `shape.inputs` functions of one input.
+template <class Make>
+workload::Case fit_basis(const char* name, Make make) {
+  return {name, [make](benchmark::State& state, Shape shape) {
+            const workload::Data data = workload::make_data({shape.rows, 1});
+            const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(shape.rows, 0, 1);
+            const lb::Basis basis = make(std::max<Eigen::Index>(shape.inputs / 2 * 2, 4));
+            workload::time(state, [&] { return lb::fit(basis, x, data.y); });
+          }};
+}
+
+/// Of five polynomials, at no more than 10,000 rows.
+template <bool Quantiles>
+void mixture(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data({std::min<Eigen::Index>(shape.rows, 10000), 1});
+  lb::Mixture<> mixed;
+  for (int degree = 1; degree <= 5; ++degree) {
+    mixed.add(lb::fit(lb::Polynomial(degree), data.x.topRows(12), data.y.head(12)));
+  }
+  const auto batch = mixed.predict(data.x);
+  workload::time(state,
+                 [&] { return Quantiles ? batch.quantile(0.95) : mixed.predict(data.x).mean(); });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  return workload::run(argc, argv,
-                       {{"fit", fit<Eigen::MatrixXd>},
-                        {"fit_row_major", fit<RowMajor>},
-                        {"fit_correlated", fit<Eigen::MatrixXd, Kind::correlated>},
-                        {"fit_clean", fit<Eigen::MatrixXd, Kind::clean>},
-                        {"fit_float", fit<Eigen::MatrixXf>},
-                        {"fit_weighted", fit_weighted},
-                        {"tune", tune},{"mackay", mackay},{"ard", ard},{"fit_ard", fit_ard<Kind::sparse>},{"fit_ard_dense", fit_ard<Kind::plain>},{"leave_one_out", leave_one_out},
-                        {"predict", predict<Eigen::MatrixXd>},
-                        {"predict_row_major", predict<RowMajor>},
-                        {"intervals", intervals},
-                        {"coefficients", coefficients},
-                        {"update_one", update_one},
-                        {"predict_one", predict_one}});
+  return workload::run(
+      argc, argv,
+      {{"fit", fit<Eigen::MatrixXd>},
+       {"fit_row_major", fit<RowMajor>},
+       {"fit_correlated", fit<Eigen::MatrixXd, Kind::correlated>},
+       {"fit_clean", fit<Eigen::MatrixXd, Kind::clean>},
+       {"fit_float", fit<Eigen::MatrixXf>},
+       {"fit_weighted", fit_weighted},
+       {"tune", tune},
+       {"mackay", mackay},
+       {"ard", ard},
+       {"fit_ard", fit_ard<Kind::sparse>},
+       {"fit_ard_dense", fit_ard<Kind::plain>},
+       {"leave_one_out", leave_one_out},
+       {"predict", predict<Eigen::MatrixXd>},
+       {"predict_row_major", predict<RowMajor>},
+       {"intervals", intervals},
+       {"coefficients", coefficients},
+       {"update_one", update_one},
+       {"predict_one", predict_one},
+       {"sample", sample},
+       {"evaluate_draw", evaluate_draw},
+       {"predict_joint", predict_joint},
+       {"fit_four_outputs", four_outputs<false>},
+       {"predict_four_outputs", four_outputs<true>},
+       fit_basis("fit_polynomial", [](Eigen::Index d) { return lb::Polynomial(d); }),
+       fit_basis("fit_spline", [](Eigen::Index d) { return lb::BSpline(d); }),
+       fit_basis("fit_radial", [](Eigen::Index d) { return lb::GaussianRadial(d); }),
+       fit_basis("fit_fourier", [](Eigen::Index d) { return lb::Fourier(d / 2, 1); }),
+       fit_basis("fit_random_fourier",
+                 [](Eigen::Index d) {
+                   std::mt19937_64 engine;
+                   return lb::RandomFourier(d, 0.1, engine);
+                 }),
+       {"mixture_mean", mixture<false>},
+       {"mixture_quantile", mixture<true>}});
 }

@@ -71,8 +71,8 @@ def coverages(problem: Problem, fit: Fit) -> list[float]:
     errors = problem.y[problem.rows :] - fit.location
     latent_errors = problem.x[problem.rows :] @ problem.slopes - fit.location
     return [
-        np.mean(abs(errors) <= fit.half_width),
-        np.mean(abs(latent_errors) <= fit.latent_half_width),
+        float(np.mean(abs(errors) <= fit.half_width)),
+        float(np.mean(abs(latent_errors) <= fit.latent_half_width)),
     ]
 
 
@@ -132,7 +132,7 @@ def print_agreement(mackay: Method) -> None:
                 theirs = fit_sklearn(peer, problem)
         except FloatingPointError:
             continue
-        if 1e-8 < peer.lambda_ / peer.alpha_ < 1e8:
+        if peer.n_iter_ < peer.max_iter and 1e-8 < peer.lambda_ / peer.alpha_ < 1e8:
             ours = mackay(problem)
             slope_gap = abs(ours.slopes - theirs.slopes).max() / abs(theirs.slopes).max()
             gaps.append(max(slope_gap, abs(ours.noise / theirs.noise - 1)))

@@ -25,7 +25,7 @@ enum class Kind : std::uint8_t {
   plain,       ///< Independent Gaussian inputs and coefficients, and unit noise.
   correlated,  ///< The inputs differ from one another by one part in 10,000.
   clean,       ///< Noise 1e-8.
-  sparse, ///< Only one input in ten matters, and at most 20.
+  sparse,      ///< Only one input in ten matters, and at most 20.
 };
 
 struct Data {

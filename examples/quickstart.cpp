@@ -3,6 +3,7 @@
 #include <iomanip>
 #include <iostream>
 #include <linbayes/io/print.hpp>
+#include <linbayes/io/svg.hpp>
 #include <linbayes/linbayes.hpp>
 
 namespace {
@@ -28,6 +29,13 @@ void students() {
               << lower << " and " << upper << "; doubt about the line is " << std::setw(4)
               << 100 * mark.coefficient_share() << "% of the variance\n";
   }
+
+  lb::Plot({.x_label = "hours of study", .y_label = "marks", .width = 620, .height = 340})
+      .points(hours, marks, "students")
+      .bands(model, 0, 12, {.label = "a new student, 95%", .levels = {0.95}})
+      .bands(model, 0, 12, {.label = "the line, 95%", .levels = {0.95}, .latent = true})
+      .save("students.svg");
+  std::cout << "\nThe picture is in students.svg\n";
 }
 
 // 21 days at a plant that oxidises ammonia. Stack loss is the ammonia that escapes, in tenths of a

@@ -13,6 +13,8 @@ include_directories(.)
 link_libraries(linbayes::linbayes)
 
 add_executable(linbayes_tests
+  core/draw_test.cpp
+  core/outputs_test.cpp
   core/posterior_test.cpp
   core/prior_test.cpp
   core/summary_test.cpp
@@ -22,8 +24,11 @@ add_executable(linbayes_tests
   distributions/student_t_test.cpp
   hard_inputs_test.cpp
   io/print_test.cpp
+  io/svg_test.cpp
   laws_test.cpp
   memory_test.cpp
+  models/bases_test.cpp
+  models/mixture_test.cpp
   nist_test.cpp
   reference_values_test.cpp
   tuning/ard_test.cpp

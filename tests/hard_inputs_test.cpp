@@ -167,8 +167,9 @@ TEST_CASE("collinear columns need a prior") {
   const Eigen::Vector2d next(4, 8);
   const auto t = lb::fit(x, y).predict_one(next);
   CHECK(std::abs(t.location() - 20) < t.scale());
-  CHECK(relative_error(lb::fit(x.replicate(3, 1), VectorXd(y.replicate(3, 1))).predict_one(next).location(),
-                       20) < 1e-10);
+  CHECK(relative_error(
+            lb::fit(x.replicate(3, 1), VectorXd(y.replicate(3, 1))).predict_one(next).location(),
+            20) < 1e-10);
 }
 
 TEST_CASE("collinearity is found through rounding and through offsets") {

@@ -21,31 +21,31 @@ TEST_CASE("the students under the default fit") {
   CHECK(std::abs(lb::tune(lb::summarize(hours, marks)).signal_to_noise - 3.20869799) < 1e-6);
 }
 
-// The data of Sjoerd Smit's BayesianLinearRegression example for the Wolfram Language.
-TEST_CASE("the evidences of five polynomials") {
-  const VectorXd x{{-1.5,    -1.34375, 1.5,     1.03125, -0.5,  -1.875, 1.625,
-                    -2.0625, 1.0625,   -0.4375, -0.75,   2.125, 0.4375, -1.3125,
-                    -1.125,  0.625,    -0.25,   -1.875,  -1.0,  0.4375}};
-  const VectorXd y{{-1.375,   -2.375,  0.21875,  0.6875, -0.59375, -2.59375, 1.1875,
-                    -1.875,   0.5,     -0.28125, -0.75,  0.375,    0.6875,   -0.75,
-                    -0.21875, 0.40625, 0.59375,  -1.625, -0.8125,  -0.09375}};
+TEST_CASE("five polynomials, and their mixture") {
+  const auto [x, y] = twenty_points();
   const VectorXd evidences{
       {-38.7870383577, -30.0071618585, -30.1773563851, -34.4291842190, -38.7036715980}};
+  const VectorXd weights{
+      {8.28723242e-05, 0.538841993510, 0.454513608021, 6.47144887e-03, 9.00772756e-05}};
+  lb::Mixture<> mixture;
   for (Index degree = 0; degree <= 4; ++degree) {
-    const MatrixXd powers = MatrixXd::NullaryExpr(
-        20, degree, [&](Index i, Index j) { return std::pow(x[i], static_cast<double>(j + 1)); });
     const lb::Prior<> prior(VectorXd::Zero(degree + 1),
                             0.01 * MatrixXd::Identity(degree + 1, degree + 1),
                             lb::InverseGamma(0.005, 0.005));
-    const lb::Posterior<> model = lb::fit(powers, y, prior);
-    CHECK(std::abs(model.log_evidence() - evidences[degree]) < 1e-8);
-    if (degree == 1) {
-      const auto t = model.predict_one(3.0);
-      CHECK(std::abs(t.location() - 1.8951854964) < 1e-8);
-      CHECK(std::abs(t.scale() - 0.6548797142) < 1e-8);
-      CHECK(relative_error(t.dof(), 20.01) < 1e-15);
-    }
+    mixture.add(lb::fit(lb::Polynomial(degree), x, y, prior));
+    CHECK(std::abs(mixture[degree].log_evidence() - evidences[degree]) < 1e-8);
   }
+  CHECK(relative_error(mixture.weights().cwiseQuotient(weights), VectorXd::Ones(5)) < 1e-8);
+  CHECK(mixture.ranking() == std::vector<Index>{1, 2, 3, 4, 0});
+
+  const auto line = mixture[1].predict_one(3.0);
+  CHECK(std::abs(line.location() - 1.8951854964) < 1e-8);
+  CHECK(std::abs(line.scale() - 0.6548797142) < 1e-8);
+  CHECK(std::abs(line.dof() - 20.01) < 1e-12);
+  const auto mixed = mixture.predict_one(3.0);
+  CHECK(std::abs(mixed.quantile(0.05) + 0.9402494191) < 1e-8);
+  CHECK(std::abs(mixed.quantile(0.5) - 1.1941636128) < 1e-8);
+  CHECK(std::abs(mixed.quantile(0.95) - 2.7990582292) < 1e-8);
 }
 
 TEST_CASE("two outputs under an inverse-Wishart prior") {

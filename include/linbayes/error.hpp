@@ -26,6 +26,12 @@ class ImproperPosterior : public Error {
   using Error::Error;
 };
 
+/// A stream or a file could not be written, or does not hold what it should.
+class IoError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// What a `try_` call returns in place of throwing.
 enum class Status : std::uint8_t {
   ok,
@@ -37,8 +43,9 @@ enum class Status : std::uint8_t {
 namespace detail {
 
 /// Throws `Kind` with the parts joined. Without exceptions, prints the message and aborts.
+/// Parts are taken by value, so that literals of all lengths share an instantiation.
 template <class Kind = InvalidArgument, class... Parts>
-[[noreturn]] void fail(Parts... parts) {
+[[noreturn]] void fail(Parts... parts) {  // NOLINT(performance-unnecessary-value-param)
   std::ostringstream message;
   ((message << "linbayes: ") << ... << parts);
 #ifdef __cpp_exceptions

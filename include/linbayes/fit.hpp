@@ -14,7 +14,7 @@ namespace detail {
 
 /// A y that is a vector at compile time is one output.
 template <RealMatrix Y>
-inline constexpr int outputs_of = Y::IsVectorAtCompileTime ? 1 : Y::ColsAtCompileTime;
+inline constexpr int outputs_of = Y::RowsAtCompileTime == 1 ? 1 : Y::ColsAtCompileTime;
 
 template <RealMatrix Y>
 Index count_outputs(const Y& y) {

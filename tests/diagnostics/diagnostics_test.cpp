@@ -16,12 +16,14 @@ void check_against_refits(const Data& data, const lb::Prior<>& prior, const Vect
     VectorXd rest = w;
     rest[row] -= left_out;
     const auto weight = lb::precision_weights(left_out);
-    const auto expected = lb::fit(data.x, data.y, prior, wrap(rest)).predict_one(data.x.row(row), weight);
+    const auto expected =
+        lb::fit(data.x, data.y, prior, wrap(rest)).predict_one(data.x.row(row), weight);
     const auto actual = loo.predictive[entry];
     CHECK(std::abs(actual.location() - expected.location()) < tolerance * expected.scale());
     CHECK(relative_error(actual.scale(), expected.scale()) < tolerance);
     CHECK(actual.dof() == expected.dof());
-    CHECK(relative_error(loo.leverage[entry], model.predict_one(data.x.row(row), weight).leverage()) < 1e-10);
+    CHECK(relative_error(loo.leverage[entry],
+                         model.predict_one(data.x.row(row), weight).leverage()) < 1e-10);
     score += (counts ? w[row] : 1) * expected.log_pdf(data.y[row]);
     ++entry;
   }
@@ -37,10 +39,9 @@ TEST_CASE("leave-one-out equals n refits") {
   using namespace diagnostics_test;  // NOLINT(google-build-using-namespace)
   Random random(GENERATE(range(0, 3)));
   Data data = random.regression(GENERATE(9, 300), 3);
-  const auto prior =
-      GENERATE(lb::Prior<>::flat(3), lb::Prior<>::ridge(3, 2, lb::KnownNoise(0.5)),
-               lb::Prior<>::ridge(3, 2, lb::InverseGamma(2, 3), lb::Intercept::no),
-               lb::Prior<>::diagonal(VectorXd{{1, infinity, 0.1}}));
+  const auto prior = GENERATE(lb::Prior<>::flat(3), lb::Prior<>::ridge(3, 2, lb::KnownNoise(0.5)),
+                              lb::Prior<>::ridge(3, 2, lb::InverseGamma(2, 3), lb::Intercept::no),
+                              lb::Prior<>::diagonal(VectorXd{{1, infinity, 0.1}}));
   VectorXd w = random.weights(data.y.size());
   w[2] = 0;
   data.x(2, 0) = not_a_number;
@@ -87,7 +88,8 @@ TEST_CASE("a calibration curve counts how often central intervals hold") {
   const Index inside = (lower.array() <= seen.array() && seen.array() <= upper.array()).count();
   CHECK(curve.observed[16] == static_cast<double>(inside) / 2000);
   CHECK(curve.worst_gap() < 0.04);
-  CHECK(lb::leave_one_out(model, x.topRows(2000), y.head(2000)).calibration_curve().worst_gap() < 0.04);
+  CHECK(lb::leave_one_out(model, x.topRows(2000), y.head(2000)).calibration_curve().worst_gap() <
+        0.04);
   CHECK(lb::calibration_curve(held_out, seen + 2 * random.normal(2000)).worst_gap() > 0.25);
 
   const VectorXd fours = VectorXd::Constant(3, 4);
@@ -114,6 +116,7 @@ TEST_CASE("a predictive check exposes curvature, and passes a true line") {
   CHECK(lb::predictive_check(lb::fit(x, y), x, y, curvature, engine).p_value() < 0.005);
   const lb::Posterior<> too_sure = lb::fit(x, y, lb::Prior<>::flat(1, lb::KnownNoise(0.01)));
   CHECK(lb::predictive_check(too_sure, x, y, misfit, engine).p_value() == 0);
-  CHECK(lb::predictive_check(too_sure, x, y, misfit, engine, 50, lb::precision_weights(0.01)).p_value() == 1);
+  CHECK(lb::predictive_check(too_sure, x, y, misfit, engine, 50, lb::precision_weights(0.01))
+            .p_value() == 1);
   CHECK_INVALID(lb::predictive_check(too_sure, x, y.head(3), misfit, engine), "y must", "60");
 }

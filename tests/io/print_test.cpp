@@ -33,3 +33,16 @@ TEST_CASE("printing covers pruned, improper and many-output models") {
   std::ostringstream out;
   CHECK_INVALID(lb::print(out, lb::fit(data.x, data.y), {.names = {"one"}}), "names", "2 inputs");
 }
+
+TEST_CASE("curves print their functions' names, and mixtures their ranking") {
+  const auto [x, y] = twenty_points();
+  lb::Mixture<> mixture;
+  mixture.add(lb::fit(lb::Polynomial(0), x, y));
+  mixture.add(lb::fit(lb::Polynomial(2) + lb::Fourier(1, 3), x, y));
+  std::ostringstream out;
+  lb::print(out, mixture[1], {.names = {"t"}});
+  out << mixture;
+  CHECK(out.str().find("\nt^2 ") < out.str().find("\ncos1(t) "));
+  CHECK(out.str().find("\ncos1(t) ") < out.str().find("\nmember 1 "));
+  CHECK(out.str().find("\nmember 1 ") < out.str().find("\nmember 0 "));
+}

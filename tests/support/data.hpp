@@ -81,3 +81,14 @@ inline lb::Prior<> small_prior() {
 
 /// Least squares gives the line 1 / 15 + 71 x / 35.
 inline Data six_points() { return {VectorXd{{1, 2, 3, 4, 5, 6}}, VectorXd{{2, 5, 5, 9, 9, 13}}}; }
+
+/// From Sjoerd Smit's BayesianLinearRegression example for the Wolfram Language.
+inline Data twenty_points() {
+  const VectorXd x{{-1.5,    -1.34375, 1.5,     1.03125, -0.5,  -1.875, 1.625,
+                    -2.0625, 1.0625,   -0.4375, -0.75,   2.125, 0.4375, -1.3125,
+                    -1.125,  0.625,    -0.25,   -1.875,  -1.0,  0.4375}};
+  const VectorXd y{{-1.375,   -2.375,  0.21875,  0.6875, -0.59375, -2.59375, 1.1875,
+                    -1.875,   0.5,     -0.28125, -0.75,  0.375,    0.6875,   -0.75,
+                    -0.21875, 0.40625, 0.59375,  -1.625, -0.8125,  -0.09375}};
+  return {x, y};
+}

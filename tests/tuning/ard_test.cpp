@@ -56,12 +56,14 @@ TEST_CASE("plain ARD reaches a maximum of the evidence") {
       .intercept = seed % 4 == 0 ? lb::Intercept::no : lb::Intercept::yes,
       .noise = seed % 5 == 0 ? std::optional(lb::KnownNoise(2)) : std::nullopt,
       .plain_evidence = true};
-  ard_test::check_local_maximum(lb::summarize(x, VectorXd(y.col(0)), lb::precision_weights(w)), options);
+  ard_test::check_local_maximum(lb::summarize(x, VectorXd(y.col(0)), lb::precision_weights(w)),
+                                options);
   ard_test::check_local_maximum(lb::summarize(x, y, lb::precision_weights(w)), options);
 }
 
 TEST_CASE("ARD keeps the true inputs and few others, and its intervals cover") {
-  const auto [rows, inputs, relevant] = GENERATE(table<Index, Index, Index>({{1000, 100, 10}, {200, 1000, 20}}));
+  const auto [rows, inputs, relevant] =
+      GENERATE(table<Index, Index, Index>({{1000, 100, 10}, {200, 1000, 20}}));
   constexpr Index seeds = 20;
   Index false_inputs = 0;
   Index covered = 0;

@@ -54,9 +54,9 @@ TEST_CASE("mackay's precisions are a fixed point of MacKay's updates, and make i
   const auto intercept = GENERATE(lb::Intercept::yes, lb::Intercept::no);
   const bool is_known = GENERATE(false, true);
   const lb::Summary<> summary = lb::summarize(x, y, lb::precision_weights(w));
-  const auto tuned = lb::mackay(
-      summary, {.intercept = intercept,
-                .noise = is_known ? std::optional(lb::KnownNoise(0.2)) : std::nullopt});
+  const auto tuned =
+      lb::mackay(summary, {.intercept = intercept,
+                           .noise = is_known ? std::optional(lb::KnownNoise(0.2)) : std::nullopt});
   if (tuned.solution == lb::MackaySolution::no_signal) {
     CHECK(intercept == lb::Intercept::no);
     return;
@@ -64,8 +64,9 @@ TEST_CASE("mackay's precisions are a fixed point of MacKay's updates, and make i
 
   const lb::Posterior<> model = lb::fit(summary, tuned.prior);
   const auto coefficients = model.coefficients();
-  const double determined = static_cast<double>(inputs) -
-                            tuned.slope_precision * coefficients.scale_matrix().diagonal().tail(inputs).sum();
+  const double determined =
+      static_cast<double>(inputs) -
+      tuned.slope_precision * coefficients.scale_matrix().diagonal().tail(inputs).sum();
   const double misfit = w.dot((y - model.predict(x).location()).cwiseAbs2());
   CHECK(relative_error(tuned.effective_parameters, determined) < 1e-9);
   CHECK(relative_error(tuned.slope_precision,
@@ -86,9 +87,9 @@ TEST_CASE("mackay returns the highest point of the evidence curve, for one outpu
   const Index inputs = random.between(1, 6);
   const MatrixXd sources = random.normal(25, inputs);
   const MatrixXd x = sources * VectorXd((2 * random.normal(inputs)).array().exp()).asDiagonal();
-  const MatrixXd y = (sources * random.normal(inputs, 2) +
-                      std::exp(random.normal(1)(0)) * random.normal(25, 2))
-                         .leftCols(GENERATE(1, 2));
+  const MatrixXd y =
+      (sources * random.normal(inputs, 2) + std::exp(random.normal(1)(0)) * random.normal(25, 2))
+          .leftCols(GENERATE(1, 2));
   const auto summary = lb::summarize(x, y);
   const auto tuned = lb::mackay(summary);
   const VectorXd penalties = mackay_test::penalties();
@@ -101,7 +102,8 @@ TEST_CASE("mackay returns the highest point of the evidence curve, for one outpu
   const auto model = lb::fit(summary, tuned.prior);
   const auto t = model.predict_one(x.colwise().mean());
   const MatrixXd noise = t.scale_matrix() / (1 + 1.0 / 25);
-  CHECK(relative_error(noise * tuned.noise_precision, MatrixXd::Identity(y.cols(), y.cols())) < 1e-10);
+  CHECK(relative_error(noise * tuned.noise_precision, MatrixXd::Identity(y.cols(), y.cols())) <
+        1e-10);
   auto later = model;
   later.update_one(x.colwise().mean(), y.row(0));
   CHECK(std::abs(later.log_evidence() - model.log_evidence() - t.log_pdf(y.row(0))) < 1e-9);

@@ -11,8 +11,9 @@ namespace linbayes::detail {
 
 /// A batch has this many columns, or is a vector that can be read as one column.
 template <class Matrix, int Columns>
-concept BatchOf = RealMatrix<Matrix> && (sizes_fit(Matrix::ColsAtCompileTime, Columns) ||
-                                         (Matrix::RowsAtCompileTime == 1 && Columns == 1));
+concept BatchOf = TableHolder<Matrix> ||
+                  (RealMatrix<Matrix> && (sizes_fit(Matrix::ColsAtCompileTime, Columns) ||
+                                          (Matrix::RowsAtCompileTime == 1 && Columns == 1)));
 
 /// One observation has this many values.
 template <class Vector, int Size>
@@ -26,7 +27,7 @@ struct Accumulator {
   Factor<Columns> factor;
   Tally tally;
 
-  template <RealMatrix X, RealMatrix Y, RowWeights W>
+  template <class X, class Y, RowWeights W>
   void add(const Layout& layout, const X& x, const Y& y, const W& weights) {
     const auto outputs = make_table(y, layout.outputs);
     with_rows(layout, x, &outputs, weights, [this](const Rows& rows) { add(rows); });

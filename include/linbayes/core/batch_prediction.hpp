@@ -5,6 +5,7 @@
 
 #include "linbayes/detail/output.hpp"
 #include "linbayes/detail/projection.hpp"
+#include "linbayes/detail/semidefinite.hpp"
 
 // Predictions at many rows, in units of the noise scale.
 namespace linbayes::detail {
@@ -50,7 +51,7 @@ BatchPrediction<Scalar, Outputs> predict_rows(const Factor<>& factor, const Rows
       put(result.leverages, leverages);
     } else {
       Eigen::Map<Eigen::ArrayXd> weights(block.data, block.rows);
-      rows.weights->copy_column(first, block.rows, weights.data());
+      rows.weights->copy_column(0, first, block.rows, weights.data());
       for (Index i = 0; i < block.rows; ++i) {
         checked_prediction_weight(weights[i], first + i);
       }
@@ -89,11 +90,7 @@ inline JointPrediction predict_jointly(const Factor<>& factor, const Rows& rows,
     VectorMap(covariance.pending_row(), size) = result.root.col(j);
     covariance.rotate_pending_row();
   }
-  result.root.resize(size, size);
-  for (Index j = 0; j < size; ++j) {
-    result.root.col(j) =
-        std::sqrt(covariance.pivot(j)) * ConstVectorMap(covariance.view().row(j), size);
-  }
+  result.root = lower_root(covariance);
   return result;
 }
 

@@ -18,7 +18,8 @@ class NoisePrior {
   NoisePrior(UnknownNoise /*noise*/ = {}) {}
 
   /// With many outputs, their noises are independent and share this variance.
-  NoisePrior(KnownNoise noise) : dof_(detail::infinity), known_stddev_(std::sqrt(noise.variance())) {}
+  NoisePrior(KnownNoise noise)
+      : dof_(detail::infinity), known_stddev_(std::sqrt(noise.variance())) {}
 
   NoisePrior(const InverseGamma& noise) : dof_(2 * noise.shape()) {
     if (is_known()) {

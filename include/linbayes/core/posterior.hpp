@@ -48,6 +48,15 @@ class Posterior {
     find_open_direction();
   }
 
+  /// The same posterior, with its number of inputs fixed or not.
+  template <int OtherInputs>
+  explicit Posterior(const Posterior<Scalar, OtherInputs, Outputs>& other)
+      : prior_(other.prior()),
+        flat_directions_(prior_.flat_directions()),
+        state_{other.state().factor, other.state().tally} {
+    find_open_direction();
+  }
+
   [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return prior_; }
   [[nodiscard]] Index inputs() const { return Inputs == Eigen::Dynamic ? prior_.inputs() : Inputs; }
   [[nodiscard]] Index outputs() const {
@@ -147,18 +156,7 @@ class Posterior {
   }
 
   /// The joint distribution of [intercept, slopes], in O(d^3).
-  [[nodiscard]] Coefficients coefficients() const {
-    const NoiseRoot noise = noise_root();
-    const detail::Factor<>& factor = state_.factor;
-    Locations means = detail::coefficient_means(factor, terms()).template cast<Scalar>();
-    Eigen::MatrixXd root = detail::coefficient_root(factor, terms());
-    if constexpr (Outputs == 1) {
-      root *= noise.value();
-      return {detail::Unchecked(), std::move(means), std::move(root), dof()};
-    } else {
-      return {detail::Unchecked(), std::move(means), std::move(root), noise, dof()};
-    }
-  }
+  [[nodiscard]] Coefficients coefficients() const { return coefficients(Eigen::MatrixXd()); }
 
   /// The distribution of one output's noise variance.
   [[nodiscard]] InverseGamma noise_variance(Index output = 0) const {
@@ -188,7 +186,8 @@ class Posterior {
     detail::Scratch solution(terms().size() * outputs());
     const NoiseRoot noise = draw(engine, solution.data());
     Draw<Scalar, Inputs, Outputs> result{
-        {}, detail::by_outputs<Outputs>(noise.lazyProduct(noise.transpose()).template cast<Scalar>())};
+        {},
+        detail::by_outputs<Outputs>(noise.lazyProduct(noise.transpose()).template cast<Scalar>())};
     result.coefficients.setZero(1 + inputs() - terms().first(), outputs());
     for (Index output = 0; output < outputs(); ++output) {
       detail::write_coefficients(state_.factor, terms(), output,
@@ -221,9 +220,20 @@ class Posterior {
     find_open_direction();
   }
 
+  /// The distribution of change * coefficients. An empty matrix changes nothing.
+  [[nodiscard]] Coefficients coefficients(const Eigen::MatrixXd& change) const {
+    const NoiseRoot noise = noise_root();
+    auto [means, root] = detail::coefficient_terms(state_.factor, terms(), change);
+    if constexpr (Outputs == 1) {
+      root *= noise.value();
+      return {detail::Unchecked(), means.template cast<Scalar>(), std::move(root), dof()};
+    } else {
+      return {detail::Unchecked(), means.template cast<Scalar>(), std::move(root), noise, dof()};
+    }
+  }
+
  private:
   using NoiseRoot = Eigen::Matrix<double, Outputs, Outputs>;
-  using Locations = Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs>;
   using Batch = detail::BatchPrediction<Scalar, Outputs>;
 
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return prior_.terms(); }
@@ -287,7 +297,8 @@ class Posterior {
     for (Index j = 0; j < outputs(); ++j) {
       const double scale = std::sqrt(state_.factor.pivot(first + j) / dof());
       for (Index i = j; i < outputs(); ++i) {
-        root(i, j) = noise.is_known() ? noise.known_root(j, i) : scale * state_.factor.unit(first + j, first + i);
+        root(i, j) = noise.is_known() ? noise.known_root(j, i)
+                                      : scale * state_.factor.unit(first + j, first + i);
       }
     }
     return root;
@@ -319,7 +330,7 @@ class Posterior {
     }
   }
 
-  template <RealMatrix X, RowWeights W>
+  template <class X, RowWeights W>
   [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target) const {
     const NoiseRoot noise = noise_root();
     return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
@@ -338,7 +349,7 @@ class Posterior {
     }
   }
 
-  template <RealMatrix X, RowWeights W>
+  template <class X, RowWeights W>
   [[nodiscard]] MultivariateT<Scalar> project_jointly(const X& x, const W& weights,
                                                       detail::Target target) const {
     const double noise = noise_root().value();

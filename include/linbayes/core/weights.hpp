@@ -60,9 +60,9 @@ ExpressionTable<Eigen::VectorXd::ConstantReturnType> make_weight_table(Value val
 }
 
 /// Calls `use` with the checked Rows of one call. `y` is null for predictions.
-template <RealMatrix X, RowWeights W, std::invocable<const Rows&> Use>
+template <class X, RowWeights W, std::invocable<const Rows&> Use>
 auto with_rows(const Layout& layout, const X& x, const Table* y, const W& weights, Use use) {
-  const auto inputs = make_table(x, layout.inputs);
+  const Table& inputs = make_table(x, layout.inputs);
   const auto run = [&](const Table* weight_table) {
     const Rows rows{inputs, layout.kept, y, weight_table, W::kind};
     rows.check_sizes(layout.inputs, layout.outputs);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "linbayes/detail/table.hpp"
 #include "linbayes/error.hpp"
@@ -40,6 +41,15 @@ inline Index checked_count(const char* name, Index count, Index least, int fixed
   return count;
 }
 
+/// Checks a number of inputs against the limit, before anything of that size is allocated.
+inline Index checked_width(const char* name, double count) {
+  if (count > static_cast<double>(most_inputs)) {
+    fail("the number of ", name, " must be at most ", most_inputs, ", but it is ", count,
+         ", which would take ", count * count * sizeof(double) / 1e9, " GB");
+  }
+  return checked_count(name, static_cast<Index>(std::round(count)), 0, Eigen::Dynamic);
+}
+
 template <RealVector Vector>
 bool has_size(const Vector& values, Index size) {
   if constexpr (Number<Vector>) {
@@ -73,6 +83,25 @@ void copy_values(const Vector& values, Selection selection, double* target) {
       target[j] = column.at(selection[j], 0);
     }
   }
+}
+
+template <RealMatrix Vector>
+Eigen::VectorXd checked_vector(const char* name, const Vector& values, Index size) {
+  check_size(name, values, size);
+  Eigen::VectorXd copy(size);
+  copy_values(values, Selection{size}, copy.data());
+  return copy;
+}
+
+template <RealMatrix Vector>
+Eigen::VectorXd finite_vector(const char* name, const Vector& values, Index size) {
+  Eigen::VectorXd copy = checked_vector(name, values, size);
+  for (Index row = 0; row < size; ++row) {
+    if (!is_below(copy[row], square(largest_value))) {
+      fail_value(name, copy[row], row, 0);
+    }
+  }
+  return copy;
 }
 
 }  // namespace linbayes::detail

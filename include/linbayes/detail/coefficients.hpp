@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linbayes/detail/block.hpp"
 #include "linbayes/detail/coefficient_prior.hpp"
@@ -20,7 +21,8 @@ void write_coefficients(const Factor<Columns>& factor, const CoefficientPrior& p
     target[prior.coefficient_index(j)] = static_cast<Scalar>(solution[j]);
   }
   if (prior.intercept == Intercept::yes) {
-    const double moved = ConstVectorMap(factor.origin(), count).dot(ConstVectorMap(solution, count));
+    const double moved =
+        ConstVectorMap(factor.origin(), count).dot(ConstVectorMap(solution, count));
     target[0] = static_cast<Scalar>(solution[0] + (factor.origin()[count + output] - moved));
   }
 }
@@ -62,6 +64,21 @@ inline Eigen::MatrixXd coefficient_root(const Factor<>& factor, const Coefficien
     }
   }
   return root;
+}
+
+/// The means and a triangular root, both times `change` unless it is empty.
+inline std::pair<Eigen::MatrixXd, Eigen::MatrixXd> coefficient_terms(
+    const Factor<>& factor, const CoefficientPrior& prior, const Eigen::MatrixXd& change) {
+  Eigen::MatrixXd means = coefficient_means(factor, prior);
+  Eigen::MatrixXd root = coefficient_root(factor, prior);
+  if (change.size() > 0) {
+    means = change.lazyProduct(means).eval();
+    root = change.lazyProduct(root).eval();
+    if (!root.isUpperTriangular(0)) {
+      root = lower_root(factor_of(root.transpose(), 0, Intercept::yes));
+    }
+  }
+  return {std::move(means), std::move(root)};
 }
 
 }  // namespace linbayes::detail

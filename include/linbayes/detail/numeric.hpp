@@ -34,6 +34,10 @@ concept RealVector = RealMatrix<T> || Number<T>;
 /// Whether a model has a constant term. If so, it is coefficient 0.
 enum class Intercept : bool { no, yes };
 
+/// The most inputs, outputs or basis functions that a model may have. With at least as many rows,
+/// that many take 20 GB.
+inline constexpr Index most_inputs = 50'000;
+
 namespace detail {
 
 template <class Scalar = double>

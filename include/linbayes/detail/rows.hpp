@@ -39,14 +39,6 @@ inline double value_limit(double weight) {
        " has ", weight);
 }
 
-[[noreturn]] inline void fail_value(const char* name, double value, Index row, Index column) {
-  if (is_finite(value)) {
-    fail(name, " would overflow: values, times the root of their weight, must be under ",
-         largest_value, " in size, but row ", row, ", column ", column, " is ", value);
-  }
-  fail(name, " must be finite, but row ", row, ", column ", column, " is ", value);
-}
-
 inline void check_columns(const char* name, const Table& table, Index expected) {
   if (table.columns() != expected) {
     fail(name, " must have one column for each of the model's ", expected, ", but it has ",
@@ -91,13 +83,11 @@ struct Rows {
   /// it only after a result has shown that there may be.
   void check_values() const {
     for (Index row = 0; row < size(); ++row) {
-      const double limit = value_limit(weight(row));
-      for (Index j = 1; j < 1 + inputs.count + outputs() && weight(row) > 0; ++j) {
-        if (!is_below(at(row, j), limit)) {
-          const bool is_input = j <= inputs.count;
-          fail_value(is_input ? "X" : "y", at(row, j), row,
-                     is_input ? inputs[j - 1] : j - 1 - inputs.count);
-        }
+      if (weight(row) > 0) {
+        x.check_row(row, inputs, value_limit(weight(row)));
+      }
+      if (weight(row) > 0 && y != nullptr) {
+        check_row_values("y", *y, row, Selection{outputs()}, value_limit(weight(row)));
       }
     }
   }
@@ -121,14 +111,13 @@ struct Rows {
   }
 
   /// The same, with each row scaled by the root of its weight.
-  void pack_weighted(Index first, Frame frame, BlockView block,
-                     double* row_scales) const {
+  void pack_weighted(Index first, Frame frame, BlockView block, double* row_scales) const {
     if (weights == nullptr) {
       pack(first, frame, block, row_scales);
       return;
     }
     VectorMap scales(row_scales, block.rows);
-    weights->copy_column(first, block.rows, row_scales);
+    weights->copy_column(0, first, block.rows, row_scales);
     scales = scales.cwiseSqrt();
     pack(first, frame, block, row_scales);
     // A row of weight 0 is ignored whatever it holds, and NaN times 0 is still NaN.
@@ -162,7 +151,7 @@ inline WeightSurvey survey_weights(const Rows& rows) {
   Eigen::Array<double, chunk, 1> weights;
   for (Index first = 0; first < rows.size(); first += chunk) {
     const Index count = std::min(chunk, rows.size() - first);
-    rows.weights->copy_column(first, count, weights.data());
+    rows.weights->copy_column(0, first, count, weights.data());
     for (Index i = 0; i < count; ++i) {
       const double weight = weights[i];
       if (!is_valid_weight(weights[i])) {

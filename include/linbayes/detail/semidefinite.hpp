@@ -57,4 +57,13 @@ inline Factor<> factor_of(const Eigen::MatrixXd& rows, Index first, Intercept in
   return factor;
 }
 
+/// The lower triangular L such that L L' is the factor's matrix.
+inline Eigen::MatrixXd lower_root(const Factor<>& factor) {
+  Eigen::MatrixXd root(factor.size(), factor.size());
+  for (Index j = 0; j < factor.size(); ++j) {
+    root.col(j) = std::sqrt(factor.pivot(j)) * ConstVectorMap(factor.view().row(j), factor.size());
+  }
+  return root;
+}
+
 }  // namespace linbayes::detail

@@ -5,8 +5,27 @@
 
 #include "linbayes/detail/dispatch.hpp"
 #include "linbayes/detail/kernels/pack.hpp"
+#include "linbayes/error.hpp"
 
 namespace linbayes::detail {
+
+[[noreturn]] inline void fail_value(const char* name, double value, Index row, Index column) {
+  if (is_finite(value)) {
+    fail(name, " would overflow: values, times the root of their weight, must be under ",
+         largest_value, " in size, but row ", row, ", column ", column, " is ", value);
+  }
+  fail(name, " must be finite, but row ", row, ", column ", column, " is ", value);
+}
+
+template <class Values>
+void check_row_values(const char* name, const Values& table, Index row, Selection selection,
+                      double limit) {
+  for (Index j = 0; j < selection.count; ++j) {
+    if (const double value = table.at(row, selection[j]); !is_below(value, limit)) {
+      fail_value(name, value, row, selection[j]);
+    }
+  }
+}
 
 /// Rows of numbers, whatever holds them. This is the only part of a batch call that is compiled
 /// for each type of argument.
@@ -23,8 +42,17 @@ class Table {
   [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] virtual double at(Index row, Index column) const = 0;
 
-  /// Copies `count` rows of the first column, from row `first` on.
-  virtual void copy_column(Index first, Index count, double* target) const = 0;
+  /// Copies `count` rows of a column, from row `first` on.
+  virtual void copy_column(Index column, Index first, Index count, double* target) const {
+    for (Index i = 0; i < count; ++i) {
+      target[i] = at(first + i, column);
+    }
+  }
+
+  /// As inputs: fails if a selected value in this row is NaN, or not under the limit.
+  virtual void check_row(Index row, Selection selection, double limit) const {
+    check_row_values("X", *this, row, selection, limit);
+  }
 
   /// Fills the target with the selected columns of the rows from `first` on.
   virtual void pack(Index first, Selection selection, const PackTarget& target) const = 0;
@@ -49,9 +77,9 @@ class MemoryTable final : public Table {
     return source_.data[row * source_.row_step + column * source_.column_step];
   }
 
-  void copy_column(Index first, Index count, double* target) const override {
+  void copy_column(Index column, Index first, Index count, double* target) const override {
     for (Index i = 0; i < count; ++i) {
-      target[i] = at(first + i, 0);
+      target[i] = at(first + i, column);
     }
   }
 
@@ -80,26 +108,22 @@ class ExpressionTable final : public Table {
     return evaluator_.coeff(transposed_ ? column : row, transposed_ ? row : column);
   }
 
-  void copy_column(Index first, Index count, double* target) const override {
-    evaluate(first, count, 0, target);
+  void copy_column(Index column, Index first, Index count, double* target) const override {
+    for (Index i = 0; i < count; ++i) {
+      target[i] = at(first + i, column);
+    }
   }
 
   void pack(Index first, Selection selection, const PackTarget& target) const override {
     const BlockView block = target.block;
     for (Index j = 0; j < selection.count; ++j) {
-      evaluate(first, block.rows, selection[j], block.column(j));
+      copy_column(selection[j], first, block.rows, block.column(j));
     }
     dispatch<Pack>(Strided<double>{block.data, 1, block.stride}, Selection{selection.count},
                    &target);
   }
 
  private:
-  void evaluate(Index first, Index count, Index column, double* target) const {
-    for (Index i = 0; i < count; ++i) {
-      target[i] = at(first + i, column);
-    }
-  }
-
   Expression expression_;
   // An evaluator computes a product inside the expression once, and all else on demand.
   Eigen::internal::evaluator<Expression> evaluator_;
@@ -115,6 +139,17 @@ using TableFor = std::conditional_t<
 template <RealMatrix Matrix>
 TableFor<Matrix> make_table(const Matrix& matrix, Index columns) {
   return {matrix.derived(), Matrix::RowsAtCompileTime == 1 && columns == 1};
+}
+
+/// An argument that has made its own table.
+template <class T>
+concept TableHolder = requires(const T& holder) {
+  { holder.table() } -> std::same_as<const Table&>;
+};
+
+template <TableHolder Holder>
+const Table& make_table(const Holder& holder, Index /*columns*/) {
+  return holder.table();
 }
 
 }  // namespace linbayes::detail

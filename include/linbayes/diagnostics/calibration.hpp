@@ -61,10 +61,8 @@ inline CalibrationCurve count_coverage(const Eigen::VectorXd& pit, const Eigen::
 /// From PIT values, which may be pooled over models or gathered along a stream.
 template <RealMatrix Values>
 [[nodiscard]] CalibrationCurve calibration_curve(const Values& pit) {
-  detail::check_size("pit", pit, pit.size());
-  Eigen::VectorXd values(pit.size());
-  detail::copy_values(pit, detail::Selection{pit.size()}, values.data());
-  return detail::count_coverage(values, Eigen::VectorXd::Ones(values.size()));
+  return detail::count_coverage(detail::checked_vector("pit", pit, pit.size()),
+                                Eigen::VectorXd::Ones(pit.size()));
 }
 
 /// From predictions of held-out rows, and what was observed there.

@@ -8,6 +8,7 @@
 
 #include "linbayes/core/posterior.hpp"
 #include "linbayes/diagnostics/calibration.hpp"
+#include "linbayes/models/curve.hpp"
 
 namespace linbayes {
 
@@ -36,9 +37,9 @@ struct LeaveOneOut {
 
 namespace detail {
 
-/// The closed form: with residual e, leverage h and weight w, the other rows predict y - e / (1 - h)
-/// with relative variance 1 / (w (1 - h)), and their misfit is less by w e^2 / (1 - h). Where either
-/// difference would lose more than four digits, the row is refitted in earnest.
+/// The closed form: with residual e, leverage h and weight w, the other rows predict y - e / (1 -
+/// h) with relative variance 1 / (w (1 - h)), and their misfit is less by w e^2 / (1 - h). Where
+/// either difference would lose more than four digits, the row is refitted in earnest.
 template <Real Scalar, int Inputs>
 class LeaveOneOutSolver {
  public:
@@ -200,6 +201,12 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
   return detail::with_rows(model.layout(), x, &outputs, weights, [&](const detail::Rows& rows) {
     return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
   });
+}
+
+template <Real Scalar, RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>
+[[nodiscard]] LeaveOneOut<Scalar> leave_one_out(const Curve<Scalar>& curve, const X& x, const Y& y,
+                                                const W& weights = {}) {
+  return leave_one_out(curve.posterior(), detail::Expanded(x, curve.basis()), y, weights);
 }
 
 }  // namespace linbayes

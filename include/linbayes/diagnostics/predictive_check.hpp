@@ -25,8 +25,9 @@ struct PredictiveCheck {
 
 /// Takes y, or y and the drawn noise-free values, and returns a number.
 template <class T>
-concept Statistic = std::is_invocable_r_v<double, T, const Eigen::VectorXd&> ||
-                    std::is_invocable_r_v<double, T, const Eigen::VectorXd&, const Eigen::VectorXd&>;
+concept Statistic =
+    std::is_invocable_r_v<double, T, const Eigen::VectorXd&> ||
+    std::is_invocable_r_v<double, T, const Eigen::VectorXd&, const Eigen::VectorXd&>;
 
 /// A posterior predictive check (Gelman, Meng and Stern 1996): draws functions and noise from a
 /// model of one output, makes up a y at X from each, and applies the statistic.
@@ -40,16 +41,11 @@ template <class Model, RealMatrix X, RealMatrix Y, Statistic Function,
                                                Index draws = 1000, const W& weights = {}) {
   detail::checked_count("draws", draws, 1, Eigen::Dynamic);
   const Index rows = model.latent(x).size();
-  detail::check_size("y", y, rows);
-  Eigen::VectorXd real(rows);
-  detail::copy_values(y, detail::Selection{rows}, real.data());
+  const Eigen::VectorXd real = detail::finite_vector("y", y, rows);
   const auto weight_table = detail::make_weight_table(weights.values, rows);
   detail::check_rows("weights", weight_table, rows);
   Eigen::VectorXd spreads(rows);
   for (Index row = 0; row < rows; ++row) {
-    if (!detail::is_finite(real[row])) {
-      detail::fail_value("y", real[row], row, 0);
-    }
     spreads[row] = 1 / std::sqrt(detail::checked_prediction_weight(weight_table.at(row, 0), row));
   }
 

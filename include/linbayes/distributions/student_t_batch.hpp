@@ -44,7 +44,7 @@ class StudentTBatch {
   /// `values` has one entry for each row, here and below.
   template <RealMatrix Values>
   [[nodiscard]] Vector log_pdf(const Values& values) const {
-    const Eigen::VectorXd checked = check(values);
+    const Eigen::VectorXd checked = detail::checked_vector("values", values, size());
     const double log_peak = standard().log_peak();
     return each([&](Index row) { return at(row).log_density(checked[row], log_peak); });
   }
@@ -56,7 +56,7 @@ class StudentTBatch {
 
   template <RealMatrix Values>
   [[nodiscard]] Vector cdf(const Values& values) const {
-    const Eigen::VectorXd checked = check(values);
+    const Eigen::VectorXd checked = detail::checked_vector("values", values, size());
     return each([&](Index row) { return at(row).cdf(checked[row]); });
   }
 
@@ -96,14 +96,6 @@ class StudentTBatch {
   }
   [[nodiscard]] Vector all_at(double z) const {
     return each([&](Index row) { return at(row).at(z); });
-  }
-
-  template <RealMatrix Values>
-  [[nodiscard]] Eigen::VectorXd check(const Values& values) const {
-    detail::check_size("values", values, size());
-    Eigen::VectorXd copy(size());
-    detail::copy_values(values, detail::Selection{size()}, copy.data());
-    return copy;
   }
 
   Vector location_;

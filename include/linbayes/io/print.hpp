@@ -4,11 +4,11 @@
 #include <cstddef>
 #include <iomanip>
 #include <ostream>
-#include <sstream>
 #include <string>
 #include <vector>
 
-#include "linbayes/core/posterior.hpp"
+#include "linbayes/io/text.hpp"
+#include "linbayes/models/mixture.hpp"
 
 namespace linbayes {
 
@@ -20,21 +20,6 @@ struct PrintOptions {
 namespace detail {
 
 using TextRow = std::vector<std::string>;
-
-/// Formats apart from the caller's stream, whose flags are neither used nor changed.
-template <class... Parts>
-std::string text(const Parts&... parts) {
-  std::ostringstream out;
-  ((out << std::setprecision(5)) << ... << parts);
-  return out.str();
-}
-
-/// Characters rather than bytes, so that UTF-8 names line up.
-inline std::size_t text_width(const std::string& cell) {
-  return static_cast<std::size_t>(std::count_if(cell.begin(), cell.end(), [](char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-  }));
-}
 
 /// The first column is set to the left, and the others to the right.
 inline void print_table(std::ostream& out, const std::vector<TextRow>& rows) {
@@ -53,32 +38,65 @@ inline void print_table(std::ostream& out, const std::vector<TextRow>& rows) {
   }
 }
 
-inline std::string coefficient_name(const CoefficientPrior& prior, Index column,
-                                    const PrintOptions& options) {
-  if (column == 0) {
-    return "(intercept)";
+inline TextRow input_names(const PrintOptions& options, Index inputs) {
+  if (!options.names.empty() && std::ssize(options.names) != inputs) {
+    fail("names must have one entry for each of the ", inputs, " inputs, but it has ",
+         options.names.size());
   }
-  const Index input = prior.selection()[column - 1];
-  return options.names.empty() ? text('x', input) : options.names[static_cast<std::size_t>(input)];
+  TextRow names = options.names;
+  while (std::ssize(names) < inputs) {
+    names.push_back(text('x', names.size()));
+  }
+  return names;
 }
 
 template <Real Scalar>
 void print_output(std::ostream& out, const CoefficientPrior& prior,
                   const MultivariateT<Scalar>& coefficients, const InverseGamma& noise,
-                  const PrintOptions& options) {
-  const double tail = 50 * (1 - options.level);
+                  const TextRow& names, double level) {
+  const double tail = 50 * (1 - level);
   std::vector<TextRow> rows{{"", "estimate", "scale", text(tail, '%'), text(100 - tail, '%')}};
   for (Index column = prior.first(); column < prior.size(); ++column) {
     const StudentT<Scalar> t = coefficients.marginal(prior.coefficient_index(column));
-    const auto [lower, upper] = t.interval(options.level);
-    rows.push_back({coefficient_name(prior, column, options), text(t.location()), text(t.scale()),
-                    text(lower), text(upper)});
+    const auto [lower, upper] = t.interval(level);
+    rows.push_back({column == 0 ? "(intercept)"
+                                : names[static_cast<std::size_t>(prior.selection()[column - 1])],
+                    text(t.location()), text(t.scale()), text(lower), text(upper)});
   }
   print_table(out, rows);
-  const auto [lower, upper] = noise.interval(options.level);
+  const auto [lower, upper] = noise.interval(level);
   out << text("\nNoise standard deviation: ", std::sqrt(noise.estimate()))
       << (is_finite(noise.shape()) ? text(" (", std::sqrt(lower), " to ", std::sqrt(upper), ")\n")
                                    : " (known)\n");
+}
+
+/// `model` is the posterior itself, or a Curve that holds it.
+template <class Model>
+void print_model(std::ostream& out, const Model& model, const TextRow& names, double level) {
+  check_probability("level", level);
+  const auto count = [](double value) { return text(std::setprecision(15), value); };
+  if (!model.is_proper()) {
+    out << "Rows: " << count(model.count()) << ". The posterior is still improper.\n";
+    return;
+  }
+
+  const CoefficientPrior& prior = model.prior().terms();
+  const auto coefficients = model.coefficients();
+  if constexpr (requires { coefficients.marginal(0); }) {
+    print_output(out, prior, coefficients, model.noise_variance(), names, level);
+  } else {
+    for (Index output = 0; output < model.outputs(); ++output) {
+      out << text("Output ", output, '\n');
+      print_output(out, prior, coefficients.column(output), model.noise_variance(output), names,
+                   level);
+      out << '\n';
+    }
+  }
+  if (const Index pruned = prior.inputs - prior.selection().count; pruned > 0) {
+    out << text("Pruned inputs: ", pruned, " of ", prior.inputs, '\n');
+  }
+  out << text("Rows: ", count(model.count()), "   Degrees of freedom: ", count(model.dof()),
+              "   Log evidence: ", std::fixed, std::setprecision(3), model.log_evidence(), '\n');
 }
 
 }  // namespace detail
@@ -87,39 +105,44 @@ void print_output(std::ostream& out, const CoefficientPrior& prior,
 template <Real Scalar, int Inputs, int Outputs>
 void print(std::ostream& out, const Posterior<Scalar, Inputs, Outputs>& model,
            const PrintOptions& options = {}) {
-  if (!options.names.empty() && std::ssize(options.names) != model.inputs()) {
-    detail::fail("names must have one entry for each of the ", model.inputs(),
-                 " inputs, but it has ", options.names.size());
-  }
-  detail::check_probability("level", options.level);
-  const auto count = [](double value) { return detail::text(std::setprecision(15), value); };
-  if (!model.is_proper()) {
-    out << "Rows: " << count(model.count()) << ". The posterior is still improper.\n";
-    return;
-  }
-
-  const detail::CoefficientPrior& prior = model.prior().terms();
-  const auto coefficients = model.coefficients();
-  if constexpr (Outputs == 1) {
-    detail::print_output(out, prior, coefficients, model.noise_variance(), options);
-  } else {
-    for (Index output = 0; output < model.outputs(); ++output) {
-      out << detail::text("Output ", output, '\n');
-      detail::print_output(out, prior, coefficients.column(output), model.noise_variance(output),
-                           options);
-      out << '\n';
-    }
-  }
-  if (const Index pruned = model.inputs() - prior.selection().count; pruned > 0) {
-    out << detail::text("Pruned inputs: ", pruned, " of ", model.inputs(), '\n');
-  }
-  out << detail::text("Rows: ", count(model.count()), "   Degrees of freedom: ", count(model.dof()),
-                      "   Log evidence: ", std::fixed, std::setprecision(3), model.log_evidence(),
-                      '\n');
+  detail::print_model(out, model, detail::input_names(options, model.inputs()), options.level);
 }
 
-template <Real Scalar, int Inputs, int Outputs>
-std::ostream& operator<<(std::ostream& out, const Posterior<Scalar, Inputs, Outputs>& model) {
+/// The names are those of the raw inputs.
+template <Real Scalar, int Outputs>
+void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
+           const PrintOptions& options = {}) {
+  const bool is_lone = options.names.empty() && curve.inputs() == 1;
+  const detail::TextRow inputs =
+      is_lone ? detail::TextRow{"x"} : detail::input_names(options, curve.inputs());
+  detail::TextRow names;
+  for (const detail::BasisPart& part : curve.basis().parts()) {
+    part.append_names(inputs, names);
+  }
+  detail::print_model(out, curve, names, options.level);
+}
+
+/// Prints the members from the most probable down. The names are those of the members.
+template <Real Scalar>
+void print(std::ostream& out, const Mixture<Scalar>& mixture,
+           const std::vector<std::string>& names = {}) {
+  if (!names.empty() && std::ssize(names) != mixture.size()) {
+    detail::fail("names must have one entry for each of the ", mixture.size(),
+                 " members, but it has ", names.size());
+  }
+  const Eigen::VectorXd weights = mixture.weights();
+  std::vector<detail::TextRow> rows{{"", "weight", "log evidence"}};
+  for (const Index k : mixture.ranking()) {
+    rows.push_back({names.empty() ? detail::text("member ", k) : names[static_cast<std::size_t>(k)],
+                    detail::text(std::setprecision(3), weights[k]),
+                    detail::text(std::fixed, std::setprecision(3), mixture[k].log_evidence())});
+  }
+  detail::print_table(out, rows);
+}
+
+template <class Model>
+  requires requires(std::ostream& out, const Model& model) { linbayes::print(out, model); }
+std::ostream& operator<<(std::ostream& out, const Model& model) {
   print(out, model);
   return out;
 }

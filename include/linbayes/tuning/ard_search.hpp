@@ -90,7 +90,8 @@ class ArdSearch {
   /// The log evidence, plus log Beta(k + 1, d - k + 1): every number of inputs is equally likely.
   [[nodiscard]] double score() const {
     const auto k = static_cast<double>(kept());
-    const double log_size_prior = log_gamma(k + 1) + log_gamma(static_cast<double>(varying_) - k + 1);
+    const double log_size_prior =
+        log_gamma(k + 1) + log_gamma(static_cast<double>(varying_) - k + 1);
     return sweep_.log_evidence() + (options_.plain_evidence ? 0 : log_size_prior);
   }
 
@@ -208,9 +209,10 @@ class ArdSearch {
 
   void count_iteration() {
     ++iterations_;
-    converged_ = iterations_ < 10'000 + 200 * most_kept_ &&
-                 (!options_.progress ||
-                  options_.progress({iterations_, kept(), sweep_.log_evidence() - without_inputs_}));
+    converged_ =
+        iterations_ < 10'000 + 200 * most_kept_ &&
+        (!options_.progress ||
+         options_.progress({iterations_, kept(), sweep_.log_evidence() - without_inputs_}));
   }
 
   /// Least squares on all inputs, or on wide data the best n / 5 by the evidence alone.

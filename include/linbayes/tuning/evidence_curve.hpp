@@ -169,7 +169,7 @@ class EvidenceCurve {
   Index outputs_;
   Index rank_;
   Index height_;
-  Buffer<128> storage_;  ///< A's diagonal and subdiagonal, B, and the root of S.
+  Buffer<128> storage_;   ///< A's diagonal and subdiagonal, B, and the root of S.
   double least_squares_;  ///< The trace of S.
 };
 

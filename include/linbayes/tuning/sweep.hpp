@@ -3,8 +3,6 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
-#include <iterator>
-#include <numeric>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -19,10 +17,11 @@ namespace linbayes::detail {
 /// The evidence under a precision for each input, kept up to date as they change one at a time.
 /// Inputs are scaled to unit length. Those of finite precision are "kept": k of d.
 ///
-/// Let G be the Gram matrix of [X Y] plus the precisions, swept on the kept inputs (Goodnight 1979).
-/// Among those it is minus the coefficients' covariance; between them and the rest, coefficients;
-/// and among the rest, the products of residuals. Only its diagonal and its columns for Y and for
-/// kept inputs are stored, so a change costs O(k d). Y is rescaled to keep its misfit Q at I.
+/// Let G be the Gram matrix of [X Y] plus the precisions, swept on the kept inputs (Goodnight
+/// 1979). Among those it is minus the coefficients' covariance; between them and the rest,
+/// coefficients; and among the rest, the products of residuals. Only its diagonal and its columns
+/// for Y and for kept inputs are stored, so a change costs O(k d). Y is rescaled to keep its misfit
+/// Q at I.
 ///
 /// Changes lose digits as a Gram matrix does, so G is rebuilt by reflections before that matters.
 class Sweep {
@@ -118,10 +117,13 @@ class Sweep {
   /// Builds G anew, in O(rank k d).
   void reset(const Eigen::VectorXd& precisions) {
     precisions_ = precisions;
-    std::vector<Index> order(static_cast<std::size_t>(inputs()));
-    std::iota(order.begin(), order.end(), 0);
-    const auto rest = std::ranges::stable_partition(order, [&](Index j) { return is_kept(j); });
-    kept_.assign(std::make_reverse_iterator(rest.begin()), order.rend());
+    std::vector<Index> order;
+    std::vector<Index> rest;
+    for (Index input = 0; input < inputs(); ++input) {
+      (is_kept(input) ? order : rest).push_back(input);
+    }
+    kept_.assign(order.rbegin(), order.rend());
+    order.insert(order.end(), rest.begin(), rest.end());
     std::fill_n(storage_.data(), stride_ * (1 + outputs() + round_up(count(), panel_width)), 0.0);
 
     const Index size = inputs() + outputs();

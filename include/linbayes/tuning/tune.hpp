@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "linbayes/core/prior.hpp"
 #include "linbayes/tuning/evidence_curve.hpp"
@@ -55,31 +56,55 @@ inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData&
   return best.get();
 }
 
+/// A run of inputs that have one unit.
+struct UnitGroup {
+  Index first;
+  Index count;
+};
+
+/// Each input's variance, or in a group the mean of those that vary.
+inline Eigen::VectorXd unit_variances(const TuningData& data,
+                                      const std::vector<UnitGroup>& groups) {
+  Eigen::VectorXd units = Eigen::VectorXd::Zero(data.inputs());
+  for (const auto [first, count] : groups) {
+    const auto variances = data.variances().segment(first, count).array();
+    if (variances.sum() > square(smallest_value)) {
+      units.segment(first, count)
+          .setConstant(variances.sum() / static_cast<double>((variances > 0).count()));
+    }
+  }
+  for (Index j = 0; j < data.inputs(); ++j) {
+    units[j] = units[j] > 0 ? units[j] : data.unit_variance(j);
+  }
+  return units;
+}
+
 struct DefaultPrecisions {
   Eigen::VectorXd precisions;
   double signal_to_noise = 1;
 };
 
-inline DefaultPrecisions default_precisions(const TuningData& data, bool shared_unit) {
+inline DefaultPrecisions default_precisions(const TuningData& data,
+                                            const std::vector<UnitGroup>& groups) {
   const Index varying = data.varying_inputs();
-  const bool shares = shared_unit && varying > 0;
-  const double total_variance = shares ? data.shared_variance() : 0;
-  if (!shares) {
-    data.check_no_input_underflowed();
-  }
-  DefaultPrecisions result{Eigen::VectorXd(data.inputs())};
-  Eigen::VectorXd scales(data.inputs());
-  for (Index j = 0; j < data.inputs(); ++j) {
-    result.precisions[j] =
-        shares ? total_variance
-               : static_cast<double>(std::max<Index>(varying, 1)) * data.unit_variance(j);
-    scales[j] = data.variances()[j] > 0 ? 1 / std::sqrt(result.precisions[j]) : 0;
-  }
+  DefaultPrecisions result{unit_variances(data, groups)};
   if (varying > 0) {
+    result.precisions *= static_cast<double>(varying);
+    const Eigen::VectorXd scales =
+        (data.variances().array() > 0).select(result.precisions.array().rsqrt(), 0);
     result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.factor(), scales), data);
     result.precisions /= result.signal_to_noise;
   }
   return result;
+}
+
+template <Real Scalar, int Inputs, int Outputs>
+Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
+                                    Intercept intercept, const std::vector<UnitGroup>& groups) {
+  const auto [precisions, signal_to_noise] =
+      default_precisions(TuningData(summary, intercept), groups);
+  return {Prior<Scalar, Inputs, Outputs>::diagonal(precisions, UnknownNoise(), intercept),
+          signal_to_noise};
 }
 
 }  // namespace detail
@@ -89,10 +114,9 @@ inline DefaultPrecisions default_precisions(const TuningData& data, bool shared_
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
                                                   const FitOptions& options = {}) {
-  const auto [precisions, signal_to_noise] = detail::default_precisions(
-      detail::TuningData(summary, options.intercept), options.shared_unit);
-  return {Prior<Scalar, Inputs, Outputs>::diagonal(precisions, UnknownNoise(), options.intercept),
-          signal_to_noise};
+  return detail::tune(
+      summary, options.intercept,
+      std::vector<detail::UnitGroup>(options.shared_unit ? 1 : 0, {0, summary.inputs()}));
 }
 
 }  // namespace linbayes

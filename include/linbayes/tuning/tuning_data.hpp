@@ -17,7 +17,11 @@ class TuningData {
  public:
   template <Real Scalar, int Inputs, int Outputs>
   TuningData(const Summary<Scalar, Inputs, Outputs>& summary, Intercept intercept)
-      : inputs_(summary.inputs()), outputs_(summary.outputs()), count_(summary.count()), log_weights_(summary.state().tally.log_weights), rounding_(epsilon<Scalar>) {
+      : inputs_(summary.inputs()),
+        outputs_(summary.outputs()),
+        count_(summary.count()),
+        log_weights_(summary.state().tally.log_weights),
+        rounding_(epsilon<Scalar>) {
     const auto& source = summary.state().factor;
     if constexpr (column_count(Inputs, Outputs) == Eigen::Dynamic) {
       factor_ = &source;
@@ -79,6 +83,7 @@ class TuningData {
 
   /// The variance, or for a constant input a stand-in in the same unit: its square, or 1 for 0.
   [[nodiscard]] double unit_variance(Index input) const {
+    check_not_underflowed(input);
     if (variances_[input] > 0) {
       return variances_[input];
     }
@@ -89,13 +94,17 @@ class TuningData {
   /// Fails if an input that is to be scaled by its own variance is too small to have one.
   void check_no_input_underflowed() const {
     for (Index input = 0; input < inputs_; ++input) {
-      if (has_underflowed(factor(), 1 + input)) {
-        fail_underflow("X", input);
-      }
+      check_not_underflowed(input);
     }
   }
 
  private:
+  void check_not_underflowed(Index input) const {
+    if (has_underflowed(factor(), 1 + input)) {
+      fail_underflow("X", input);
+    }
+  }
+
   void check_rows() const {
     if (count_ <= 1 || free_rows() <= static_cast<double>(outputs_ - 1)) {
       fail("too few rows to tune a prior: it takes at least ",

@@ -19,7 +19,8 @@ namespace linbayes::detail {
 /// where a = sqrt(d) and b = sqrt(d+). A panel's reflections reach later columns together.
 struct Reflect {
   template <class L>
-  LINBAYES_INLINE static void run(TriangleView<double> factor, BlockView block, Index first, Index end) {
+  LINBAYES_INLINE static void run(TriangleView<double> factor, BlockView block, Index first,
+                                  Index end) {
     for (Index start = round_down(first, panel_width); start < end; start += panel_width) {
       const Panel panel = reflect_panel<L>(factor, block, start, end);
       for (Index column = start + panel_width; column < factor.size; column += tile_depth) {

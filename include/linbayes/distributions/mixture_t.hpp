@@ -1,0 +1,260 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <boost/math/tools/toms748_solve.hpp>
+#include <cmath>
+#include <cstdint>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "linbayes/distributions/student_t_batch.hpp"
+
+namespace linbayes {
+
+/// A weighted mixture of Student-t distributions.
+template <Real Scalar = double>
+class MixtureT {
+ public:
+  struct Component {
+    double weight;
+    StudentT<Scalar> distribution;
+  };
+
+  /// The weights are positive, and add up to 1.
+  MixtureT(detail::Unchecked /*tag*/, std::vector<Component> components)
+      : components_(std::move(components)) {}
+
+  [[nodiscard]] const std::vector<Component>& components() const& { return components_; }
+  [[nodiscard]] std::vector<Component> components() && { return std::move(components_); }
+
+  [[nodiscard]] Scalar mean() const { return static_cast<Scalar>(exact_mean()); }
+
+  /// The components' variances, plus their disagreement.
+  [[nodiscard]] Scalar variance() const { return static_cast<Scalar>(exact_variance()); }
+  [[nodiscard]] Scalar stddev() const { return static_cast<Scalar>(std::sqrt(exact_variance())); }
+
+  [[nodiscard]] Scalar pdf(double value) const { return std::exp(log_pdf(value)); }
+  [[nodiscard]] Scalar log_pdf(double value) const {
+    double largest = -detail::infinity;
+    double sum = 0;
+    for (const auto& [weight, t] : components_) {
+      const double term = std::log(weight) + widen(t).log_pdf(value);
+      if (detail::is_finite(term)) {
+        sum =
+            sum * std::exp(std::min(largest - term, 0.0)) + std::exp(std::min(term - largest, 0.0));
+        largest = std::max(largest, term);
+      } else if (term > 0) {
+        return static_cast<Scalar>(term);
+      }
+    }
+    return static_cast<Scalar>(largest + std::log(sum));
+  }
+
+  [[nodiscard]] Scalar cdf(double value) const {
+    return static_cast<Scalar>(
+        std::min(average([&](const StudentT<>& t) { return t.cdf(value); }), 1.0));
+  }
+
+  [[nodiscard]] Scalar quantile(double p) const {
+    detail::check_probability("p", p);
+    const double tail = std::min(p, 1 - p);
+    return solve_tail(tail, p > 0.5 ? -1 : 1, standard_quantiles(tail));
+  }
+
+  /// The central interval that holds probability `level`.
+  [[nodiscard]] Interval<Scalar> interval(double level) const {
+    detail::check_probability("level", level);
+    const double tail = (1 - level) / 2;
+    const Eigen::VectorXd standard = standard_quantiles(tail);
+    return {solve_tail(tail, 1, standard), solve_tail(tail, -1, standard)};
+  }
+
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] Scalar sample(Engine& engine) const {
+    double left = detail::Variates(engine).uniform();
+    const auto chosen =
+        std::find_if(components_.begin(), components_.end() - 1,
+                     [&](const Component& each) { return (left -= each.weight) < 0; });
+    return chosen->distribution.sample(engine);
+  }
+
+ private:
+  template <Real>
+  friend class MixtureTBatch;
+
+  /// In double, and mirrored if `side` is -1.
+  static StudentT<> widen(const StudentT<Scalar>& t, double side = 1) {
+    return {detail::Unchecked(), side * t.location(), t.scale(), t.dof()};
+  }
+
+  template <std::invocable<const StudentT<>&> Function>
+  [[nodiscard]] double average(Function function) const {
+    double sum = 0;
+    for (const auto& [weight, t] : components_) {
+      sum += weight * function(widen(t));
+    }
+    return sum;
+  }
+
+  [[nodiscard]] double exact_mean() const {
+    const double first = components_.front().distribution.location();
+    return first + average([&](const StudentT<>& t) { return t.location() - first; });
+  }
+
+  [[nodiscard]] double exact_variance() const {
+    const double centre = exact_mean();
+    return average(
+        [&](const StudentT<>& t) { return t.variance() + detail::square(t.location() - centre); });
+  }
+
+  [[nodiscard]] Eigen::VectorXd standard_quantiles(double p) const {
+    return Eigen::VectorXd::NullaryExpr(std::ssize(components_), [&](Index k) {
+      return detail::StandardT(components_[static_cast<std::size_t>(k)].distribution.dof())
+          .quantile(p);
+    });
+  }
+
+  /// The value with probability `tail` below it, or for `side` -1 above it. It lies among the
+  /// components' own such values. Those too light to move the tail are left out.
+  [[nodiscard]] Scalar solve_tail(double tail, double side, const Eigen::VectorXd& standard) const {
+    const double lightest = detail::epsilon<> * tail;
+    double lower = detail::infinity;
+    double upper = -detail::infinity;
+    Index k = 0;
+    for (const auto& [weight, t] : components_) {
+      const double own = side * t.location() + detail::stretch(t.scale(), standard[k++]);
+      lower = weight > lightest ? std::min(lower, own) : lower;
+      upper = weight > lightest ? std::max(upper, own) : upper;
+    }
+    if (lower == upper || !detail::is_finite(lower)) {
+      return static_cast<Scalar>(side * lower);
+    }
+    // The log of a tail is nearly straight, so few steps are needed.
+    const auto excess = [&](double value) {
+      double below = detail::smallest_pivot * tail;
+      for (const auto& [weight, t] : components_) {
+        below += weight > lightest ? weight * widen(t, side).cdf(value) : 0;
+      }
+      const double gap = std::log(std::max(below / tail, detail::smallest_pivot));
+      return std::abs(gap) < 1e-14 ? 0 : gap;
+    };
+    std::uintmax_t iterations = 300;
+    const auto [left, right] = boost::math::tools::toms748_solve(
+        excess, lower, upper, std::min(excess(lower), 0.0), std::max(excess(upper), 0.0),
+        boost::math::tools::eps_tolerance<double>(), iterations, detail::MathPolicy());
+    return static_cast<Scalar>(side * (left + right) / 2);
+  }
+
+  std::vector<Component> components_;
+};
+
+/// One MixtureT for each row. Each call gives a vector of what MixtureT gives.
+template <Real Scalar = double>
+class MixtureTBatch {
+ public:
+  using Vector = Eigen::VectorX<Scalar>;
+
+  struct Component {
+    double weight;
+    StudentTBatch<Scalar> distribution;
+  };
+
+  MixtureTBatch(detail::Unchecked /*tag*/, std::vector<Component> components)
+      : components_(std::move(components)) {}
+
+  [[nodiscard]] Index size() const { return components_.front().distribution.size(); }
+
+  [[nodiscard]] MixtureT<Scalar> operator[](Index row) const {
+    MixtureT<Scalar> result = blank();
+    fill(result, row);
+    return result;
+  }
+
+  [[nodiscard]] Vector mean() const {
+    return each([](const One& one, Index) { return one.mean(); });
+  }
+  [[nodiscard]] Vector variance() const {
+    return each([](const One& one, Index) { return one.variance(); });
+  }
+  [[nodiscard]] Vector stddev() const {
+    return each([](const One& one, Index) { return one.stddev(); });
+  }
+
+  template <RealMatrix Values>
+  [[nodiscard]] Vector log_pdf(const Values& values) const {
+    return at_values(&One::log_pdf, values);
+  }
+
+  template <RealMatrix Values>
+  [[nodiscard]] Vector pdf(const Values& values) const {
+    return at_values(&One::pdf, values);
+  }
+
+  template <RealMatrix Values>
+  [[nodiscard]] Vector cdf(const Values& values) const {
+    return at_values(&One::cdf, values);
+  }
+
+  [[nodiscard]] Vector quantile(double p) const {
+    detail::check_probability("p", p);
+    return solve_tails(std::min(p, 1 - p), p > 0.5 ? -1 : 1);
+  }
+
+  [[nodiscard]] Interval<Vector> interval(double level) const {
+    detail::check_probability("level", level);
+    return {solve_tails((1 - level) / 2, 1), solve_tails((1 - level) / 2, -1)};
+  }
+
+  /// An independent draw for each row.
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] Vector sample(Engine& engine) const {
+    return each([&](const One& one, Index) { return one.sample(engine); });
+  }
+
+ private:
+  using One = MixtureT<Scalar>;
+
+  /// With the weights and the degrees of freedom, which all rows share.
+  [[nodiscard]] One blank() const {
+    std::vector<typename One::Component> standard;
+    for (const auto& [weight, batch] : components_) {
+      standard.push_back({weight, {detail::Unchecked(), 0, 1, batch.dof()}});
+    }
+    return {detail::Unchecked(), std::move(standard)};
+  }
+
+  void fill(One& one, Index row) const {
+    for (std::size_t k = 0; k < components_.size(); ++k) {
+      one.components_[k].distribution = components_[k].distribution[row];
+    }
+  }
+
+  template <std::invocable<const One&, Index> Function>
+  [[nodiscard]] Vector each(Function function) const {
+    Vector result(size());
+    One one = blank();
+    for (Index row = 0; row < size(); ++row) {
+      fill(one, row);
+      result[row] = function(one, row);
+    }
+    return result;
+  }
+
+  template <RealMatrix Values>
+  [[nodiscard]] Vector at_values(Scalar (One::*function)(double) const,
+                                 const Values& values) const {
+    const Eigen::VectorXd checked = detail::checked_vector("values", values, size());
+    return each([&](const One& one, Index row) { return (one.*function)(checked[row]); });
+  }
+
+  [[nodiscard]] Vector solve_tails(double tail, double side) const {
+    const Eigen::VectorXd standard = blank().standard_quantiles(tail);
+    return each([&](const One& one, Index) { return one.solve_tail(tail, side, standard); });
+  }
+
+  std::vector<Component> components_;
+};
+
+}  // namespace linbayes

@@ -1,0 +1,139 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <vector>
+
+#include "linbayes/core/posterior.hpp"
+
+namespace linbayes::detail {
+
+/// What two models of one output must share for their evidences to be compared: the same y, and the
+/// same flat parts, whose arbitrary densities then cancel.
+class EvidenceTerms {
+ public:
+  template <Real Scalar>
+  explicit EvidenceTerms(const Posterior<Scalar>& model)
+      : tally_(model.state().tally),
+        rounding_(100 * epsilon<Scalar>),
+        has_flat_noise_(model.prior().noise().dof() == 0),
+        has_intercept_(model.prior().intercept() == Intercept::yes),
+        has_flat_intercept_(has_intercept_ && model.prior().terms().pivots[0] == 0),
+        flat_directions_(model.prior().flat_directions()),
+        posterior_(model.state().factor),
+        prior_(Posterior<Scalar>(model.prior()).state().factor) {
+    measure_flat_directions(model.prior().terms(), model.state().factor);
+  }
+
+  void check_comparable(const EvidenceTerms& other) const {
+    if (has_flat_noise_ != other.has_flat_noise_) {
+      refuse("only one of them has the improper noise prior 1 / s2");
+    }
+    if (!is_close(tally_.count, other.tally_.count, tally_.count)) {
+      fail("the models' evidences cannot be compared: one has seen ", tally_.count,
+           " rows and another ", other.tally_.count);
+    }
+    if (!has_same_y(other)) {
+      refuse("they have seen different y or different weights");
+    }
+    if (flat_directions_ != other.flat_directions_ ||
+        has_flat_intercept_ != other.has_flat_intercept_ ||
+        !is_close(flat_log_volume_, other.flat_log_volume_, 1000) ||
+        !is_close(flat_squares_, other.flat_squares_, 1000 * posterior_.squares)) {
+      refuse("their priors are flat in different directions; give those slopes a proper prior");
+    }
+  }
+
+ private:
+  /// Of the last column of a factor, with the prior's imaginary rows.
+  struct Moments {
+    explicit Moments(const Factor<>& factor)
+        : weight(factor.total_weight()),
+          mean(factor.mean(factor.size() - 1)),
+          squares(factor.centred_squares()[factor.size() - 1]) {}
+
+    [[nodiscard]] double sum_about(double centre) const { return weight * (mean - centre); }
+    [[nodiscard]] double squares_about(double centre) const {
+      return squares + weight * square(mean - centre);
+    }
+
+    double weight;
+    double mean;
+    double squares;
+  };
+
+  [[noreturn]] static void refuse(const char* reason) {
+    fail("the models' evidences cannot be compared: ", reason);
+  }
+
+  [[nodiscard]] bool is_close(double first, double second, double size) const {
+    return std::abs(first - second) <= std::max(1e-9, rounding_) * size;
+  }
+
+  /// The data's moments are the posterior's less the prior's. A model without an intercept knows
+  /// only the squares about 0.
+  [[nodiscard]] bool has_same_y(const EvidenceTerms& other) const {
+    const bool centred = has_intercept_ && other.has_intercept_;
+    const double centre = centred ? posterior_.mean : 0;
+    const double weight = posterior_.weight + other.posterior_.weight;
+    const double size = posterior_.squares_about(centre) + other.posterior_.squares_about(centre);
+    // Rounding y near its mean moves its moments this much, relative to what is_close allows.
+    const double blur =
+        std::abs(centre) * std::sqrt(weight) * rounding_ / std::max(1e-9, rounding_);
+    const auto squares = [&](const EvidenceTerms& terms) {
+      return terms.posterior_.squares_about(centre) - terms.prior_.squares_about(centre);
+    };
+    const auto sum = [&](const EvidenceTerms& terms) {
+      return terms.posterior_.sum_about(centre) - terms.prior_.sum_about(centre);
+    };
+    return is_close(squares(*this), squares(other), size + blur * std::sqrt(size)) &&
+           (!centred ||
+            is_close(sum(*this), sum(other), std::sqrt(weight) * (std::sqrt(size) + blur))) &&
+           is_close(tally_.log_weights, other.tally_.log_weights,
+                    tally_.count + std::abs(tally_.log_weights));
+  }
+
+  /// With V an orthonormal basis of the flat directions: the log determinant of the Gram matrix of
+  /// X V, and how much of y it explains. The prior adds nothing to either.
+  void measure_flat_directions(const CoefficientPrior& prior, const Factor<>& posterior) {
+    const Index size = prior.size();
+    Factor<> unit(size + 1, prior.intercept);
+    prior.write_to(unit);
+    Eigen::MatrixXd null = Eigen::MatrixXd::Zero(size, flat_directions_);
+    for (Index j = prior.first(), found = 0; j < size; ++j) {
+      if (prior.pivots[j] == 0) {
+        null(j, found) = 1;
+        unit.back_substitute(j + 1, &null(0, found++));
+      }
+    }
+    Eigen::MatrixXd rows(size, flat_directions_ + 1);
+    for (Index i = 0; i < size; ++i) {
+      Eigen::RowVectorXd row = ConstVectorMap(posterior.view().row(i), size + 1);
+      if (i == 0) {
+        row += ConstVectorMap(posterior.origin(), size + 1);
+      }
+      rows.row(i) << row.head(size).lazyProduct(null), row[size];
+      rows.row(i) *= std::sqrt(posterior.pivot(i));
+    }
+    const Factor<> flat = factor_of(rows, 0, Intercept::yes);
+    const Factor<> lengths = factor_of(null, 0, Intercept::yes);
+    flat_log_volume_ = log_positive_product(flat.view().pivots, flat_directions_) -
+                       log_positive_product(lengths.view().pivots, flat_directions_);
+    for (Index i = has_flat_intercept_ ? 1 : 0; i < flat_directions_; ++i) {
+      flat_squares_ += square(flat.root(i, flat_directions_));
+    }
+  }
+
+  Tally tally_;
+  double rounding_;
+  bool has_flat_noise_;
+  bool has_intercept_;
+  bool has_flat_intercept_;
+  Index flat_directions_;
+  Moments posterior_;
+  Moments prior_;
+  double flat_log_volume_ = 0;
+  double flat_squares_ = 0;
+};
+
+}  // namespace linbayes::detail

@@ -1,0 +1,108 @@
+#include "support/data.hpp"
+
+namespace mixture_test {
+
+inline lb::Mixture<> mixed(const VectorXd& x, const VectorXd& y) {
+  const auto ridge = [](Index inputs) { return lb::Prior<>::ridge(inputs, 0.5); };
+  lb::Mixture<> mixture;
+  mixture.add(lb::fit(x, y, ridge(1)));
+  mixture.add(lb::fit(lb::Polynomial(2), x, y, ridge(2)), 3);
+  mixture.add(lb::fit(lb::Fourier(1, 9), x, y, ridge(2)));
+  return mixture;
+}
+
+}  // namespace mixture_test
+
+TEST_CASE("a mixture's weights are prior weights times evidences") {
+  const auto [x, y] = twenty_points();
+  const lb::Mixture<> mixture = mixture_test::mixed(x, y);
+  const VectorXd weights = mixture.weights();
+  CHECK(relative_error(weights.sum(), 1) < 1e-15);
+  CHECK(relative_error(weights[1] / weights[0], 3 * mixture.bayes_factor(1, 0)) < 1e-13);
+  CHECK(mixture.log_bayes_factor(2, 0) == mixture[2].log_evidence() - mixture[0].log_evidence());
+}
+
+TEST_CASE("updating a mixture equals refitting it, and its evidence grows by its own density") {
+  const auto [x, y] = twenty_points();
+  lb::Mixture<> mixture = mixture_test::mixed(x.topRows(0), y.head(0));
+  CHECK_IMPROPER(mixture.weights(), "too few rows");
+  mixture.update(x.topRows(19), y.head(19));
+  const double expected = mixture.log_evidence() + mixture.predict_one(x(19)).log_pdf(y[19]);
+  mixture.update_one(x(19), y[19]);
+  CHECK(relative_error(mixture.log_evidence(), expected) < 1e-13);
+  CHECK(relative_error(mixture.weights(), mixture_test::mixed(x, y).weights()) < 1e-12);
+
+  // Only the second member's square overflows.
+  const VectorXd before = mixture.weights();
+  CHECK_INVALID(mixture.update_one(1e100, 0), "overflow");
+  CHECK(mixture.weights() == before);
+  CHECK(mixture[0].count() == 20);
+}
+
+TEST_CASE("a mixture's density, moments, quantiles and draws agree") {
+  const auto [x, y] = twenty_points();
+  const lb::Mixture<> mixture = mixture_test::mixed(x, y);
+  const bool latent = GENERATE(false, true);
+  const VectorXd points{{0, 5}};
+  const auto batch = latent ? mixture.latent(points) : mixture.predict(points);
+  const auto t = latent ? mixture.latent_one(5) : mixture.predict_one(5);
+
+  const Eigen::ArrayXd grid = Eigen::ArrayXd::LinSpaced(8001, -80, 80);
+  const Eigen::ArrayXd mass = 0.02 * grid.unaryExpr([&](double value) { return t.pdf(value); });
+  CHECK(relative_error(mass.sum(), 1) < 1e-10);
+  CHECK(relative_error((mass * grid).sum(), t.mean()) < 1e-9);
+  CHECK(relative_error((mass * (grid - t.mean()).square()).sum(), t.variance()) < 1e-9);
+  for (const double p : {1e-30, 1e-6, 0.2, 0.5, 0.9}) {
+    CHECK(relative_error(t.cdf(t.quantile(p)), p) < 1e-12);
+    CHECK(relative_error(batch.quantile(p)[1], t.quantile(p)) < 1e-12);
+  }
+  CHECK(t.quantile(0) == -infinity);
+  CHECK(t.quantile(1) == infinity);
+  CHECK(relative_error(t.cdf(batch.interval(0.9).upper[1]), 0.95) < 1e-12);
+  CHECK(relative_error(t.cdf(t.interval(0.9).lower), 0.05) < 1e-12);
+  CHECK(relative_error(batch.stddev()[1], t.stddev()) < 1e-12);
+  CHECK(relative_error(batch.log_pdf(points)[1], batch[1].log_pdf(5)) < 1e-12);
+  CHECK(relative_error(lb::pit(batch, points)[1], t.cdf(5)) < 1e-12);
+
+  std::mt19937 engine(1);
+  CHECK(uniformity_gap(VectorXd::NullaryExpr(3000, [&] {
+          return t.cdf(latent ? mixture.sample_function(engine).evaluate_one(5)
+                              : batch.sample(engine)[1]);
+        })) < 1.95);
+}
+
+TEST_CASE("a mixture refuses members whose evidences cannot be compared") {
+  const auto [x, y] = twenty_points();
+  const auto add_to = [](const auto& first, const auto& second) {
+    lb::Mixture<> mixture;
+    mixture.add(first);
+    mixture.add(second);
+    return mixture.size();
+  };
+  const lb::Curve<> tuned = lb::fit(lb::Polynomial(2), x, y);
+  const auto flat = [](Index inputs) { return lb::Prior<>::flat(inputs); };
+  CHECK_INVALID(add_to(tuned, lb::fit(x.topRows(19), y.head(19))), "20 rows", "19");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, VectorXd(y.array() + 1e-5))), "different y");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, VectorXd(1.00001 * (y.array() - y.mean()) + y.mean()))),
+                "different y");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, y, lb::precision_weights(2))), "different weights");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, y, flat(1))), "flat in different");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, y, lb::Intercept::no)), "flat in different");
+  CHECK_INVALID(add_to(lb::fit(x, y, flat(1)), lb::fit(VectorXd(2 * x), y, flat(1))),
+                "flat in different");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, y, lb::Prior<>::ridge(1, 1, lb::InverseGamma(1, 1)))),
+                "noise");
+  CHECK_INVALID(add_to(tuned, lb::fit(x, VectorXd(VectorXd::Ones(20)))), "infinite");
+  CHECK_INVALID(lb::Mixture<>().predict_one(1), "no members");
+  CHECK_INVALID(lb::Mixture<>().add(tuned, 0), "prior weight");
+
+  // The same flat slope, the same rows in another order, and priors that differ in all else.
+  CHECK(add_to(lb::fit(x, y, flat(1)), lb::fit(lb::Polynomial(2), x.reverse(), y.reverse(),
+                                               lb::Prior<>::diagonal(VectorXd{{0, 4}}))) == 2);
+  CHECK(add_to(lb::fit(x, y,
+                       lb::Prior<>(VectorXd{{50, -3}}, MatrixXd{{9, 1}, {1, 2}},
+                                   lb::InverseGamma(2, 70))),
+               lb::fit(x, y, lb::Prior<>::ridge(1, 2, lb::KnownNoise(1), lb::Intercept::no))) == 2);
+  const VectorXd far = y.array() + 1e12;
+  CHECK(add_to(lb::fit(x, far), lb::fit(lb::BSpline(5), x.reverse(), far.reverse())) == 2);
+}
