@@ -4,6 +4,7 @@ project(linbayes DESCRIPTION "Bayesian linear regression on Eigen" LANGUAGES CXX
 option(LINBAYES_BUILD_TESTS "Build the tests" OFF)
 option(LINBAYES_BUILD_EXAMPLES "Build the examples" OFF)
 option(LINBAYES_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(LINBAYES_WITH_ALL_TOOLS "Also build what needs MPI, OpenMP and clang's sanitizers" OFF)
 
 if(NOT TARGET Eigen3::Eigen)
   # Eigen's config file takes any version argument to reject either 3.4 or 5.
@@ -21,6 +22,10 @@ target_include_directories(linbayes INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(linbayes SYSTEM INTERFACE ${LINBAYES_BOOST_INCLUDE_DIR})
 target_link_libraries(linbayes INTERFACE Eigen3::Eigen)
 
+if(LINBAYES_WITH_ALL_TOOLS)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED)
+endif()
 if(LINBAYES_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

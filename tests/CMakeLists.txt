@@ -14,21 +14,25 @@ link_libraries(linbayes::linbayes)
 
 add_executable(linbayes_tests
   core/draw_test.cpp
+  core/forgetting_test.cpp
   core/outputs_test.cpp
   core/posterior_test.cpp
   core/prior_test.cpp
   core/summary_test.cpp
   detail/kernels_test.cpp
+  detail/sparse_test.cpp
   diagnostics/diagnostics_test.cpp
   distributions/noise_test.cpp
   distributions/student_t_test.cpp
   hard_inputs_test.cpp
   io/print_test.cpp
+  io/serialize_test.cpp
   io/svg_test.cpp
   laws_test.cpp
   memory_test.cpp
   models/bases_test.cpp
   models/mixture_test.cpp
+  models/window_test.cpp
   nist_test.cpp
   reference_values_test.cpp
   tuning/ard_test.cpp
@@ -37,7 +41,8 @@ add_executable(linbayes_tests
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
 set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
-target_compile_definitions(linbayes_tests PRIVATE LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
+target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
+                                                  LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 add_test(NAME library COMMAND linbayes_tests "~[nist]")
 add_test(NAME nist COMMAND linbayes_tests "[nist]")
 if(NOT EXISTS ${LINBAYES_NIST_DIR}/Filip.dat)
@@ -45,13 +50,4 @@ if(NOT EXISTS ${LINBAYES_NIST_DIR}/Filip.dat)
   set_tests_properties(nist PROPERTIES SKIP_REGULAR_EXPRESSION "is_open")
 endif()
 
-add_executable(fast_math_test builds/fast_math_test.cpp)
-target_link_libraries(fast_math_test PRIVATE catch_main)
-target_compile_options(fast_math_test PRIVATE -O2 -ffast-math -DNDEBUG)
-add_test(NAME fast_math COMMAND fast_math_test)
-
-add_executable(no_exceptions builds/no_exceptions.cpp)
-target_compile_options(no_exceptions PRIVATE -fno-exceptions -fno-rtti)
-add_test(NAME no_exceptions COMMAND no_exceptions)
-set_tests_properties(no_exceptions PROPERTIES PASS_REGULAR_EXPRESSION "weights must be finite"
-                                              FAIL_REGULAR_EXPRESSION "did not abort")
+add_subdirectory(builds)

@@ -103,7 +103,8 @@ inline void check(const lb::Posterior<>& model, const Problem& problem, Digits r
 }  // namespace nist
 
 TEST_CASE("NIST digits hold in one batch, row by row and from merged shards", "[nist]") {
-  const auto [name, required] = GENERATE(from_range(nist::sets));
+  const nist::Set set = GENERATE(from_range(nist::sets));
+  const auto [name, required] = set;
   const nist::Problem problem = nist::read(name);
   const Index rows = problem.data.x.rows();
   const Index inputs = problem.data.x.cols();
@@ -134,7 +135,8 @@ TEST_CASE("NIST digits hold in one batch, row by row and from merged shards", "[
 }
 
 TEST_CASE("NIST digits hold in batches long enough for the Gram route", "[nist]") {
-  const auto [name, required] = GENERATE(from_range(nist::sets));
+  const nist::Set set = GENERATE(from_range(nist::sets));
+  const auto [name, required] = set;
   const nist::Problem problem = nist::read(name);
   const Index repeats = 1000 / problem.data.x.rows();
   const MatrixXd x = problem.data.x.replicate(repeats, 1);

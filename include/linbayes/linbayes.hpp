@@ -15,6 +15,7 @@
 #include "linbayes/models/bases.hpp"
 #include "linbayes/models/fit_curve.hpp"
 #include "linbayes/models/mixture.hpp"
+#include "linbayes/models/window.hpp"
 #include "linbayes/tuning/ard.hpp"
 #include "linbayes/tuning/mackay.hpp"
 #include "linbayes/tuning/tune.hpp"

@@ -138,9 +138,8 @@ inline bool takes_gram_route(const Data& data) {
   const auto y = detail::make_table(data.y, 1);
   VectorXd first(data.x.cols() + 2);
   first << 0, data.x.row(0).transpose(), data.y[0];
-  detail::Block block(x.rows(), first.size());
   return detail::factor_by_gram({x, {x.columns()}, &y, nullptr, detail::WeightKind::none},
-                                lb::Intercept::yes, first, block)
+                                lb::Intercept::yes, first)
       .has_value();
 }
 

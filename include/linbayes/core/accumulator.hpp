@@ -6,6 +6,7 @@
 #include "linbayes/core/weights.hpp"
 #include "linbayes/detail/add_rows.hpp"
 #include "linbayes/detail/one_row.hpp"
+#include "linbayes/detail/sparse_table.hpp"
 
 namespace linbayes::detail {
 

@@ -35,7 +35,7 @@ BatchPrediction<Scalar, Outputs> predict_rows(const Factor<>& factor, const Rows
   allocate_output(result.locations, rows.size(), factor.size() - inputs);
   allocate_output(result.scales, rows.size(), 1);
   allocate_output(result.leverages, target == Target::observation ? rows.size() : 0, 1);
-  project_rows(factor, rows, [&](const Projected& projected) {
+  project_rows(factor, rows, rows.x.projector(rows, factor).get(), [&](const Projected& projected) {
     const auto& [first, block, leverage_data] = projected;
     const auto put = [&](auto&& column, const auto& values) {
       column.segment(projected.first, projected.block.rows) = values.template cast<Scalar>();
@@ -71,9 +71,9 @@ struct JointPrediction {
 /// costs O(n^2 d).
 inline JointPrediction predict_jointly(const Factor<>& factor, const Rows& rows, Target target) {
   const Index inputs = 1 + rows.inputs.count;
-  const Index size = rows.size();
+  const Index size = checked_width("rows in a joint prediction", static_cast<double>(rows.size()));
   JointPrediction result{Eigen::VectorXd(size), Eigen::MatrixXd(size, inputs)};
-  project_rows(factor, rows, [&](const Projected& projected) {
+  project_rows(factor, rows, nullptr, [&](const Projected& projected) {
     const auto& [first, block, leverages] = projected;
     result.locations.segment(first, block.rows) = ConstVectorMap(block.column(inputs), block.rows);
     for (Index j = 0; j < inputs; ++j) {

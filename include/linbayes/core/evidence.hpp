@@ -19,8 +19,10 @@ inline double log_wishart_integral(const Factor<>& factor, Index outputs, double
 }
 
 /// The log density of Y given X, from a proper posterior's factor. Flat parts have density 1.
+/// `dof` is that of a prediction.
 inline double log_evidence(const Factor<>& factor, const Tally& tally,
-                           const CoefficientPrior& coefficients, const NoisePrior& noise) {
+                           const CoefficientPrior& coefficients, const NoisePrior& noise,
+                           double dof) {
   const Index inputs = coefficients.size();
   const Index outputs = factor.size() - inputs;
   const double half_outputs = static_cast<double>(outputs) / 2;
@@ -48,7 +50,8 @@ inline double log_evidence(const Factor<>& factor, const Tally& tally,
                                              outputs, noise.dof())
                       : 0;
   return volume - rows * half_outputs * std::log(pi) +
-         (log_wishart_integral(factor, outputs, noise.dof() + rows) - prior_integral);
+         (log_wishart_integral(factor, outputs, dof + static_cast<double>(outputs - 1)) -
+          prior_integral);
 }
 
 }  // namespace linbayes::detail

@@ -41,13 +41,16 @@ class NoisePrior {
   }
   // NOLINTEND(google-explicit-constructor)
 
-  /// A known covariance R'R, for an upper triangular R.
-  NoisePrior(detail::Unchecked /*tag*/, Eigen::MatrixXd root)
-      : dof_(detail::infinity), scatter_root_(std::move(root)) {}
+  /// For the library's own use.
+  NoisePrior(detail::Unchecked /*tag*/, double dof, double known_stddev, Eigen::MatrixXd root)
+      : dof_(dof), known_stddev_(known_stddev), scatter_root_(std::move(root)) {}
 
   /// Twice the shape: 0 for unknown noise, and infinite for known.
   [[nodiscard]] double dof() const { return dof_; }
   [[nodiscard]] bool is_known() const { return !detail::is_finite(dof_); }
+
+  /// 0 unless the noise is known, and the same for any number of outputs.
+  [[nodiscard]] double known_stddev() const { return known_stddev_; }
 
   /// Entry (i, j) of the upper triangular root R of a known covariance R'R.
   [[nodiscard]] double known_root(Index i, Index j) const {

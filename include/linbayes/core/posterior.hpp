@@ -9,6 +9,7 @@
 #include "linbayes/core/batch_prediction.hpp"
 #include "linbayes/core/draw.hpp"
 #include "linbayes/core/evidence.hpp"
+#include "linbayes/core/forgetting.hpp"
 #include "linbayes/core/prior.hpp"
 #include "linbayes/core/summary.hpp"
 #include "linbayes/detail/coefficients.hpp"
@@ -24,20 +25,23 @@ class Posterior {
   template <class One, class Many>
   using ByOutputs = detail::ByOutputs<Outputs, One, Many>;
 
+  static constexpr int columns = detail::column_count(Inputs, Outputs);
+
  public:
   using Observation = ByOutputs<Prediction<Scalar>, MultivariateT<Scalar, Outputs>>;
   using ObservationBatch = ByOutputs<PredictionBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
   using Latent = ByOutputs<StudentT<Scalar>, MultivariateT<Scalar, Outputs>>;
   using LatentBatch = ByOutputs<StudentTBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
   using Coefficients = ByOutputs<MultivariateT<Scalar>, MatrixT<Scalar, Outputs>>;
-  using State = detail::Accumulator<detail::column_count(Inputs, Outputs)>;
+  using State = detail::Accumulator<columns>;
   using PerOutput = ByOutputs<Scalar, Eigen::Matrix<Scalar, Outputs, 1>>;
 
   /// `outputs` is needed only where neither the type nor the prior gives their number.
   explicit Posterior(Prior<Scalar, Inputs, Outputs> prior, Index outputs = 0)
       : prior_(std::move(prior)),
-        flat_directions_(prior_.flat_directions()),
-        state_{{terms().size() + checked_outputs(outputs), prior_.intercept()}, {}} {
+        state_{{terms().size() + prior_.checked_outputs(outputs), prior_.intercept()}, {}},
+        prior_dof_(find_prior_dof()),
+        past_(prior_dof_, state_.factor.size()) {
     terms().write_to(state_.factor);
     const Eigen::MatrixXd& scatter_root = prior_.noise().scatter_root();
     for (Index i = 0; i < scatter_root.rows() && !prior_.noise().is_known(); ++i) {
@@ -51,11 +55,8 @@ class Posterior {
   /// The same posterior, with its number of inputs fixed or not.
   template <int OtherInputs>
   explicit Posterior(const Posterior<Scalar, OtherInputs, Outputs>& other)
-      : prior_(other.prior()),
-        flat_directions_(prior_.flat_directions()),
-        state_{other.state().factor, other.state().tally} {
-    find_open_direction();
-  }
+      : Posterior(Prior<Scalar, Inputs, Outputs>(other.prior()), other.state(), other.forgetting(),
+                  other.has_open_direction()) {}
 
   [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return prior_; }
   [[nodiscard]] Index inputs() const { return Inputs == Eigen::Dynamic ? prior_.inputs() : Inputs; }
@@ -67,13 +68,11 @@ class Posterior {
   [[nodiscard]] double count() const { return state_.tally.count; }
 
   /// The degrees of freedom of predictions and coefficients. Infinite for known noise.
-  [[nodiscard]] double dof() const {
-    return prior_.noise().dof() + (count() - static_cast<double>(flat_directions_ + outputs() - 1));
-  }
+  [[nodiscard]] double dof() const { return past_.dof_at(count()); }
 
   /// Whether the rows have settled all that the prior left open. Until then, asking for a
   /// distribution throws ImproperPosterior.
-  [[nodiscard]] bool is_proper() const { return !open_column_ && dof() > 0; }
+  [[nodiscard]] bool is_proper() const { return !has_open_direction_ && dof() > 0; }
 
   /// Learns from a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
@@ -103,6 +102,18 @@ class Posterior {
     const Status status = state_.try_add_one(layout(), x, y, weights);
     find_open_direction();
     return status;
+  }
+
+  /// Lets the coefficients drift, in O(d^3). It keeps the mean and the noise estimate, and moves
+  /// the precision to g * precision + (1 - g) * the prior's. Calling it before each row remembers
+  /// about 1 / (1 - g) rows, and when inputs stop varying, the prior still bounds the uncertainty.
+  void forget(double g) {
+    if (!detail::is_positive(g) || g > 1) {
+      detail::fail("the forgetting factor must lie in (0, 1], but it is ", g);
+    }
+    if (g < 1) {
+      past_.forget(state_.factor, terms(), g, prior_dof_, count());
+    }
   }
 
   /// The distribution of a new observation at x.
@@ -206,13 +217,26 @@ class Posterior {
   }
 
   /// The log density of all y seen, given X. It is double in every model, because its differences
-  /// matter. An exact fit under unknown noise makes it infinite.
+  /// matter. An exact fit under unknown noise makes it infinite. With forgetting, it is still
+  /// the sum of the one-step-ahead log densities.
   [[nodiscard]] double log_evidence() const {
     check_proper();
-    return detail::log_evidence(state_.factor, state_.tally, terms(), prior_.noise());
+    return detail::log_evidence(state_.factor, state_.tally, terms(), prior_.noise(), dof()) +
+           past_.lost_evidence.value() / 2;
   }
 
   // For the library's own use.
+  template <int Columns>
+  Posterior(Prior<Scalar, Inputs, Outputs> prior, const detail::Accumulator<Columns>& state,
+            const detail::Forgetting<Columns>& past, bool has_open_direction)
+      : prior_(std::move(prior)),
+        state_{state.factor, state.tally},
+        prior_dof_(find_prior_dof()),
+        past_(past, state.factor.size()),
+        has_open_direction_(has_open_direction) {}
+
+  [[nodiscard]] const detail::Forgetting<columns>& forgetting() const { return past_; }
+  [[nodiscard]] bool has_open_direction() const { return has_open_direction_; }
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] detail::Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
   void update(const detail::Rows& rows) {
@@ -238,28 +262,23 @@ class Posterior {
 
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return prior_.terms(); }
 
-  [[nodiscard]] Index checked_outputs(Index outputs) const {
-    const Index stated = prior_.outputs();
-    if (outputs != 0 && stated != 0 && outputs != stated) {
-      detail::fail("the prior is for ", stated, " outputs, but there are ", outputs);
+  [[nodiscard]] double find_prior_dof() const {
+    return prior_.noise().dof() - static_cast<double>(prior_.flat_directions() + outputs() - 1);
+  }
+
+  /// The first column of [1 X] whose coefficient is still open.
+  [[nodiscard]] std::optional<Index> first_open_column() const {
+    if (!terms().has_proper_slopes()) {
+      return detail::first_dependent_column(state_.factor, terms().size(), count(),
+                                            detail::epsilon<Scalar>);
     }
-    return detail::checked_count("outputs", outputs != 0 ? outputs : stated, 1, Outputs);
+    const bool lacks_intercept =
+        prior_.intercept() == Intercept::yes && state_.factor.total_weight() == 0;
+    return lacks_intercept ? std::optional<Index>(0) : std::nullopt;
   }
 
   /// Rows only add knowledge, so once no direction is open this costs nothing.
-  void find_open_direction() {
-    if (!open_column_) {
-      return;
-    }
-    if (terms().has_proper_slopes()) {
-      const bool has_intercept_to_learn =
-          prior_.intercept() == Intercept::yes && state_.factor.total_weight() == 0;
-      open_column_ = has_intercept_to_learn ? std::optional<Index>(0) : std::nullopt;
-    } else {
-      open_column_ = detail::first_dependent_column(state_.factor, terms().size(), count(),
-                                                    detail::epsilon<Scalar>);
-    }
-  }
+  void find_open_direction() { has_open_direction_ = has_open_direction_ && first_open_column(); }
 
   void check_proper() const {
     if (!is_proper()) {
@@ -273,8 +292,8 @@ class Posterior {
   }
 
   [[noreturn]] void fail_improper() const {
-    const auto flat = static_cast<double>(flat_directions_);
-    const Index column = open_column_.value_or(0);
+    const auto flat = static_cast<double>(prior_.flat_directions());
+    const Index column = has_open_direction_ ? first_open_column().value_or(0) : 0;
     if (count() < flat || column == 0) {
       const double for_noise = prior_.noise().dof() > 0 ? 0 : static_cast<double>(outputs());
       detail::fail<ImproperPosterior>("too few rows: this prior needs at least ", flat + for_noise,
@@ -362,9 +381,10 @@ class Posterior {
   }
 
   Prior<Scalar, Inputs, Outputs> prior_;
-  Index flat_directions_;
   State state_;
-  std::optional<Index> open_column_ = 0;  ///< The first column of [1 X] whose coefficient is open.
+  double prior_dof_;
+  detail::Forgetting<columns> past_;
+  bool has_open_direction_ = true;
 };
 
 }  // namespace linbayes

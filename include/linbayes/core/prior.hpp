@@ -55,7 +55,7 @@ class Prior {
     if (!detail::is_non_negative(precision)) {
       detail::fail("precision must be finite and not negative, but it is ", precision);
     }
-    detail::checked_count("inputs", inputs, 0, Inputs);
+    detail::checked_dimension("inputs", inputs, 0, Inputs);
     return diagonal(Eigen::VectorXd::Constant(inputs, precision), std::move(noise), intercept);
   }
 
@@ -109,10 +109,17 @@ class Prior {
     return coefficients_.dense_precision().template cast<Scalar>();
   }
 
-  /// For the library's own use.
+  // For the library's own use.
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return coefficients_; }
 
- private:
+  /// A model's number of outputs, given that of its data or 0.
+  [[nodiscard]] Index checked_outputs(Index outputs) const {
+    if (outputs != 0 && outputs_ != 0 && outputs != outputs_) {
+      detail::fail("the prior is for ", outputs_, " outputs, but there are ", outputs);
+    }
+    return detail::checked_dimension("outputs", outputs != 0 ? outputs : outputs_, 1, Outputs);
+  }
+
   Prior(detail::CoefficientPrior coefficients, NoisePrior noise)
       : coefficients_(std::move(coefficients)), noise_(std::move(noise)) {
     detail::checked_count("inputs", inputs(), 0, Inputs);
@@ -125,6 +132,7 @@ class Prior {
     }
   }
 
+ private:
   /// With one output, a row serves as well as a column.
   template <RealMatrix Mean>
   static Eigen::MatrixXd mean_columns(const Mean& mean) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <utility>
 #include <vector>
 
 #include "linbayes/core/accumulator.hpp"
@@ -23,8 +24,8 @@ class Summary {
       : Summary(inputs, Outputs) {}
 
   Summary(Index inputs, Index outputs)
-      : inputs_(detail::checked_count("inputs", inputs, 0, Inputs)),
-        outputs_(detail::checked_count("outputs", outputs, 1, Outputs)),
+      : inputs_(detail::checked_dimension("inputs", inputs, 0, Inputs)),
+        outputs_(detail::checked_dimension("outputs", outputs, 1, Outputs)),
         state_{{1 + inputs + outputs, Intercept::yes}, {}} {}
 
   [[nodiscard]] Index inputs() const { return inputs_; }
@@ -64,7 +65,12 @@ class Summary {
     return result;
   }
 
-  /// For the library's own use.
+  // For the library's own use.
+  Summary(Index inputs, detail::Accumulator<Eigen::Dynamic> state)
+      : inputs_(detail::checked_dimension("inputs", inputs, 0, Inputs)),
+        outputs_(
+            detail::checked_dimension("outputs", state.factor.size() - 1 - inputs, 1, Outputs)),
+        state_{std::move(state.factor), state.tally} {}
   [[nodiscard]] const State& state() const { return state_; }
 
  private:

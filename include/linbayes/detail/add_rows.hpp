@@ -29,6 +29,42 @@ inline void check_result(const Factor<>& factor, const Rows& rows) {
   }
 }
 
+/// Adds chunks of rows to a factor by reflections.
+struct ReflectionWorker {
+  const Rows& rows;
+  const std::optional<Factor<>>&
+      blank;  ///< With the origin. Not needed if one chunk holds all rows.
+  Factor<>& total;
+  Block block;
+  std::optional<Factor<>> part = std::nullopt;
+
+  void work(Index start, Index count) {
+    part = blank;
+    Factor<>& factor = part ? *part : total;
+    block.for_each_view(start, count, [&](Index first, BlockView view) {
+      rows.pack_weighted(first, factor.frame(), view, block.row_scales());
+      add_block(factor, view);
+    });
+  }
+
+  void finish() {
+    if (part) {
+      merge(total, *part);
+    }
+  }
+};
+
+inline void reflect_rows(Factor<>& factor, const Rows& rows) {
+  const Index length = chunk_length(factor.size());
+  std::optional<Factor<>> blank;
+  if (rows.size() > length) {
+    blank.emplace(factor.size(), factor.intercept()).move_origin(factor.origin());
+  }
+  for_each_chunk(rows.size(), length, rows.is_thread_safe(), [&, size = factor.size()] {
+    return ReflectionWorker{rows, blank, factor, Block(rows.size(), size)};
+  });
+}
+
 /// Adds a batch of rows whose sizes have been checked. On failure the factor is left damaged, so
 /// callers pass a copy.
 inline Tally add_rows(Factor<>& factor, const Rows& rows) {
@@ -41,22 +77,17 @@ inline Tally add_rows(Factor<>& factor, const Rows& rows) {
     heaviest[j] = rows.at(survey.heaviest_row, j);
   }
 
-  Block block(rows.size(), factor.size());
-  if (gram_route_pays(rows.size(), factor.size())) {
-    if (const auto batch = factor_by_gram(rows, factor.intercept(), heaviest, block)) {
-      merge(factor, *batch);
-      check_result(factor, rows);
-      return survey.tally;
+  std::optional<Factor<>> batch = rows.x.factor(rows, factor.intercept(), heaviest);
+  if (!batch && gram_route_pays(rows.size(), factor.size())) {
+    batch = factor_by_gram(rows, factor.intercept(), heaviest);
+  }
+  if (batch) {
+    merge(factor, *batch);
+  } else {
+    if (factor.is_outweighed_by(survey.total)) {
+      factor.move_origin(heaviest.data());
     }
-  }
-
-  if (factor.is_outweighed_by(survey.total)) {
-    factor.move_origin(heaviest.data());
-  }
-  for (Index first = 0; first < rows.size(); first += block.capacity()) {
-    const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
-    rows.pack_weighted(first, factor.frame(), view, block.row_scales());
-    add_block(factor, view);
+    reflect_rows(factor, rows);
   }
   check_result(factor, rows);
   return survey.tally;

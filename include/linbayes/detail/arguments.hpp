@@ -50,6 +50,11 @@ inline Index checked_width(const char* name, double count) {
   return checked_count(name, static_cast<Index>(std::round(count)), 0, Eigen::Dynamic);
 }
 
+/// A model's number of inputs or of outputs.
+inline Index checked_dimension(const char* name, Index count, Index least, int fixed) {
+  return checked_count(name, checked_width(name, static_cast<double>(count)), least, fixed);
+}
+
 template <RealVector Vector>
 bool has_size(const Vector& values, Index size) {
   if constexpr (Number<Vector>) {

@@ -7,17 +7,29 @@
 
 namespace linbayes::detail {
 
+constexpr Index block_storage(Index capacity, Index columns) {
+  return capacity * (BlockView::padded_columns(columns) + 2) + (columns + 3 * line) * panel_width;
+}
+
 /// The memory for one block of rows, and for the kernels' work on it. Its size depends on the
 /// number of columns alone, however many rows pass through.
-class Block {
+template <Index Inline>
+class InlineBlock {
  public:
-  Block(Index rows, Index columns)
+  InlineBlock(Index rows, Index columns)
       : capacity_(capacity_for(rows, columns)),
         columns_(columns),
         padded_columns_(BlockView::padded_columns(columns)),
-        storage_(capacity_ * (padded_columns_ + 2) + (columns + 3 * line) * panel_width) {
+        storage_(block_storage(capacity_, columns)) {
     std::fill(column(columns), column(padded_columns_), 0.0);
     std::fill_n(row_scales(), capacity_, 1.0);
+  }
+
+  /// Columns an odd number of cache lines apart do not evict each other.
+  static Index capacity_for(Index rows, Index columns) {
+    const Index most_steps = columns <= 200 ? 11 : 7;
+    const Index steps = round_up(rows, BlockView::row_step) / BlockView::row_step;
+    return std::min(steps | 1, most_steps) * BlockView::row_step;
   }
 
   [[nodiscard]] Index capacity() const { return capacity_; }
@@ -31,6 +43,14 @@ class Block {
     return {storage_.data(), capacity_, rows, columns_};
   }
 
+  /// Calls `use` with the first row and a view, for each blockful of `count` rows from `first` on.
+  template <std::invocable<Index, BlockView> Use>
+  void for_each_view(Index first, Index count, Use use) {
+    for (const Index end = first + count; first < end; first += capacity_) {
+      use(first, view(std::min(capacity_, end - first)));
+    }
+  }
+
   /// One for each row; 1 until weights are read.
   [[nodiscard]] double* row_scales() { return column(padded_columns_); }
   [[nodiscard]] double* leverages() { return column(padded_columns_ + 1); }
@@ -39,19 +59,14 @@ class Block {
   [[nodiscard]] double* multipliers() { return column(padded_columns_ + 2); }
 
  private:
-  /// Columns an odd number of cache lines apart do not evict each other.
-  static Index capacity_for(Index rows, Index columns) {
-    const Index most_steps = columns <= 200 ? 11 : 7;
-    const Index steps = round_up(rows, BlockView::row_step) / BlockView::row_step;
-    return std::min(steps | 1, most_steps) * BlockView::row_step;
-  }
-
   [[nodiscard]] double* column(Index j) { return storage_.data() + j * capacity_; }
 
   Index capacity_;
   Index columns_;
   Index padded_columns_;
-  Scratch storage_;
+  Buffer<Inline> storage_;
 };
+
+using Block = InlineBlock<scratch_size>;
 
 }  // namespace linbayes::detail

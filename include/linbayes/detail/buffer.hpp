@@ -66,6 +66,7 @@ class Buffer {
 };
 
 /// Working memory for the length of one call.
-using Scratch = Buffer<1024>;
+inline constexpr Index scratch_size = 1024;
+using Scratch = Buffer<scratch_size>;
 
 }  // namespace linbayes::detail

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "linbayes/detail/kernels/pack.hpp"
+#include "linbayes/detail/arguments.hpp"
 #include "linbayes/detail/semidefinite.hpp"
 
 namespace linbayes::detail {
@@ -80,6 +80,16 @@ struct CoefficientPrior {
     }
   }
 
+  /// Writes row i of U, times `scale` and about this origin, over zeros. Returns where it ends.
+  Index write_row(Index i, double scale, const double* origin, double* row) const {
+    const Index end = unit.size() > 0 || i == 0 ? size() : i + 1;
+    row[i] = scale;
+    for (Index j = i + 1; j < end; ++j) {
+      row[j] = scale * ((unit.size() > 0 ? unit(i, j) : 0) - (i == 0 ? origin[j] : 0));
+    }
+    return end;
+  }
+
   /// Takes the precision from the leading columns of a factor.
   void read_precision(const Factor<>& factor, Index count) {
     pivots = ConstVectorMap(factor.view().pivots, count);
@@ -91,7 +101,7 @@ struct CoefficientPrior {
 /// Independent slopes under a flat intercept. A slope of infinite precision is pinned to 0.
 inline CoefficientPrior independent_slopes(const Eigen::VectorXd& precisions, Intercept intercept) {
   CoefficientPrior prior;
-  prior.inputs = precisions.size();
+  prior.inputs = checked_width("inputs", static_cast<double>(precisions.size()));
   prior.intercept = intercept;
   Index kept = 0;
   for (Index j = 0; j < prior.inputs; ++j) {

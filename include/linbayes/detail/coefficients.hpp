@@ -5,8 +5,8 @@
 #include <cmath>
 #include <utility>
 
-#include "linbayes/detail/block.hpp"
 #include "linbayes/detail/coefficient_prior.hpp"
+#include "linbayes/detail/inverse.hpp"
 
 // A posterior factor's coefficients as users see them: about 0 and not the origin, with no
 // intercept unless the model has one, and with zeros for pinned slopes.
@@ -40,27 +40,18 @@ inline Eigen::MatrixXd coefficient_means(const Factor<>& factor, const Coefficie
 }
 
 /// The upper triangular R such that R R' is their covariance, in units of the noise variance.
-inline Eigen::MatrixXd coefficient_root(const Factor<>& factor, const CoefficientPrior& prior) {
+inline Eigen::MatrixXd coefficient_root(Factor<> factor, const CoefficientPrior& prior) {
   const Index count = prior.size();
   const Index visible = 1 + prior.inputs - prior.first();
+  factor.move_origin(Eigen::VectorXd::Zero(factor.size()).eval().data());
+  Eigen::MatrixXd own = inverse_root(factor, count);
+  if (visible == count && prior.first() == 0) {
+    return own;
+  }
   Eigen::MatrixXd root = Eigen::MatrixXd::Zero(visible, visible);
-  Block block(count, factor.size());
-  for (Index first = prior.first(); first < count; first += block.capacity()) {
-    // A slope is the fitted value at a unit row, and the intercept that at x = 0.
-    const BlockView rows = block.view(std::min(block.capacity(), count - first));
-    for (Index j = 0; j < factor.size(); ++j) {
-      for (Index i = 0; i < rows.rows; ++i) {
-        const double shift = first + i == 0 && j < count ? factor.origin()[j] : 0;
-        rows.column(j)[i] = (first + i == j ? 1 : 0) - shift;
-      }
-    }
-    dispatch<SolveBlock>(factor.view(), count, rows, block.leverages(), block.multipliers());
-    for (Index j = first; j < count; ++j) {
-      const double scale = 1 / std::sqrt(factor.pivot(j));
-      for (Index i = 0; i < rows.rows; ++i) {
-        root(prior.coefficient_index(first + i), prior.coefficient_index(j)) =
-            rows.column(j)[i] * scale;
-      }
+  for (Index j = prior.first(); j < count; ++j) {
+    for (Index i = prior.first(); i <= j; ++i) {
+      root(prior.coefficient_index(i), prior.coefficient_index(j)) = own(i, j);
     }
   }
   return root;

@@ -17,10 +17,13 @@ namespace linbayes::detail {
 ///
 /// Pivot j is the squared length of the columns combined by column j of U^-1. The same combination
 /// of a few arbitrary error vectors estimates what the errors add to it, in O(size^2).
-inline std::optional<Index> first_lost_pivot(const Factor<>& factor, const Eigen::VectorXd& errors,
-                                             Index count) {
+template <int Columns>
+std::optional<Index> first_lost_pivot(const Factor<Columns>& factor, const double* errors,
+                                      Index count) {
   constexpr Index probes = 12;
-  Block block(probes, factor.size());
+  constexpr bool is_inline = Columns > 0 && Columns <= scratch_size;
+  InlineBlock<is_inline ? block_storage(BlockView::row_step, Columns) : scratch_size> block(
+      probes, factor.size());
   const BlockView probe = block.view(probes);
   std::uint64_t state = 1;
   for (Index j = 0; j < factor.size(); ++j) {
@@ -43,11 +46,14 @@ inline std::optional<Index> first_lost_pivot(const Factor<>& factor, const Eigen
 
 /// The first of the leading `count` columns that is, to rounding, a combination of those before it.
 /// `rounding` is the epsilon of the data's own type.
-inline std::optional<Index> first_dependent_column(const Factor<>& factor, Index count, double rows,
-                                                   double rounding) {
+template <int Columns>
+std::optional<Index> first_dependent_column(const Factor<Columns>& factor, Index count, double rows,
+                                            double rounding) {
   // The data were rounded relative to their size, and the factor relative to their spread.
   const double drift = epsilon<> * std::sqrt(rows + static_cast<double>(factor.size()));
-  Eigen::VectorXd errors = factor.centred_squares();
+  Scratch storage(factor.size());
+  double* const errors = storage.data();
+  factor.write_centred_squares(errors);
   for (Index j = 0; j < factor.size(); ++j) {
     const double size = std::sqrt(errors[j] + factor.mean_squares(j));
     errors[j] = rounding_epsilons * (rounding * size + drift * std::sqrt(errors[j]));

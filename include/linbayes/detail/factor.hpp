@@ -86,13 +86,19 @@ class Factor {
 
   /// Each column's sum of squares about its mean (about 0 without an intercept).
   [[nodiscard]] Eigen::VectorXd centred_squares() const {
-    Eigen::VectorXd squares = Eigen::VectorXd::Zero(size_);
+    Eigen::VectorXd squares(size_);
+    write_centred_squares(squares.data());
+    return squares;
+  }
+
+  void write_centred_squares(double* squares) const {
+    std::fill_n(squares, size_, 0.0);
     for (Index i = 1; i < size_; ++i) {
-      for (Index j = i; j < size_ && !is_zero(pivot(i)); ++j) {
-        squares[j] += pivot(i) * unit(i, j) * unit(i, j);
+      if (!is_zero(pivot(i))) {
+        const ConstVectorMap row(view().row(i) + i, size_ - i);
+        VectorMap(squares + i, size_ - i) += (pivot(i) * row).cwiseProduct(row);
       }
     }
-    return squares;
   }
 
   /// What column j's mean adds to its sum of squares about 0.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "linbayes/detail/chunks.hpp"
 #include "linbayes/detail/conditioning.hpp"
 #include "linbayes/detail/kernels/gram.hpp"
 #include "linbayes/detail/rows.hpp"
@@ -36,7 +37,7 @@ inline bool factor_gram(Factor<>& gram, Index count, Block& block) {
     errors[j] = std::sqrt(gram.unit(j, j) / largest_gram_error_growth);
   }
   dispatch<Cholesky>(gram.view(), block.multipliers());
-  return !first_lost_pivot(gram, errors, count);
+  return !first_lost_pivot(gram, errors.data(), count);
 }
 
 /// An empty factor, cleared to hold a Gram matrix.
@@ -70,11 +71,53 @@ inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram, Blo
   return gram;
 }
 
+/// Turns a factor of [1 X (Y - [1 X] fit)] into that of [1 X Y].
+inline void restore_outputs(Factor<>& factor, const Eigen::MatrixXd& fit) {
+  for (Index i = 0; i < fit.rows(); ++i) {
+    double* row = factor.view().row(i);
+    for (Index output = 0; output < fit.cols(); ++output) {
+      row[fit.rows() + output] += ConstVectorMap(row, fit.rows()).dot(fit.col(output));
+    }
+  }
+}
+
+/// Adds chunks of rows to a Gram matrix, with the residuals of `fit` in place of Y.
+struct GramWorker {
+  const Rows& rows;
+  const Eigen::MatrixXd& fit;
+  Factor<>& total;
+  Block block{rows.size(), total.size()};
+  std::optional<Factor<>> part = std::nullopt;  ///< Not needed if one chunk holds all rows.
+
+  void work(Index start, Index count) {
+    if (count < rows.size() && !part) {
+      part = make_gram(total.size(), Intercept::no, nullptr);
+    }
+    block.for_each_view(start, count, [&](Index first, BlockView view) {
+      rows.pack_weighted(first, total.frame(), view, block.row_scales());
+      for (Index output = 0; output < fit.cols(); ++output) {
+        dispatch<SubtractFit>(view.column(fit.rows() + output), view.left(fit.rows()),
+                              &fit(0, output));
+      }
+      dispatch<AddGram>(view, part ? part->view() : total.view());
+    });
+  }
+
+  void finish() {
+    for (Index i = 0; part && i < total.size(); ++i) {
+      VectorMap sums(part->view().row(i) + i, total.size() - i);
+      VectorMap(total.view().row(i) + i, total.size() - i) += sums;
+      sums.setZero();
+    }
+  }
+};
+
 /// The factor of the rows alone, or nothing if this route cannot give it accurately. `typical_row`
 /// is any row of positive weight.
 inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept intercept,
-                                              Eigen::VectorXd typical_row, Block& block) {
+                                              Eigen::VectorXd typical_row) {
   const Index size = typical_row.size();
+  Block block(pilot_rows(size), size);
   const Index inputs = 1 + rows.inputs.count;
   const std::optional<Factor<>> pilot =
       factor_pilot(rows, make_gram(size, intercept, typical_row.data()), block);
@@ -91,25 +134,12 @@ inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept interc
   fit.row(0).setZero();  // The new origin takes the intercept's place.
 
   Factor<> gram = make_gram(size, intercept, typical_row.data());
-  for (Index first = 0; first < rows.size(); first += block.capacity()) {
-    const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
-    rows.pack_weighted(first, gram.frame(), view, block.row_scales());
-    for (Index j = inputs; j < size; ++j) {
-      dispatch<SubtractFit>(view.column(j), view.left(inputs), &std::as_const(fit)(0, j - inputs));
-    }
-    dispatch<AddGram>(view, gram.view());
-  }
+  for_each_chunk(rows.size(), chunk_length(size), rows.is_thread_safe(),
+                 [&] { return GramWorker{rows, fit, gram}; });
   if (!factor_gram(gram, size, block)) {
     return std::nullopt;
   }
-
-  // Back from the residuals to Y.
-  for (Index i = 0; i < inputs; ++i) {
-    double* row = gram.view().row(i);
-    for (Index j = inputs; j < size; ++j) {
-      row[j] += ConstVectorMap(row, inputs).dot(fit.col(j - inputs));
-    }
-  }
+  restore_outputs(gram, fit);
   return gram;
 }
 

@@ -16,7 +16,7 @@ using Index = Eigen::Index;
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
-/// Any dense Eigen matrix, array, map, block or expression of float or double.
+/// Any dense or sparse Eigen matrix, array, map, block or expression of float or double.
 template <class T>
 concept RealMatrix = requires(const T& matrix) {
   matrix.derived().coeff(0, 0);
@@ -96,13 +96,31 @@ double safe_norm(const Eigen::MatrixBase<Derived>& vector) {
   return largest > 0 ? largest * (vector / largest).norm() : 0;
 }
 
+/// A sum of logs that takes a log only when its running product is about to leave double's range.
+struct LogSum {
+  double sum = 0;
+  double product = 1;
+
+  void add_log_of(double value) {
+    const double next = product * value;
+    if (next > smallest_value && next < largest_value) {
+      product = next;
+    } else {
+      sum += std::log(product) + std::log(value);
+      product = 1;
+    }
+  }
+
+  [[nodiscard]] double value() const { return sum + std::log(product); }
+};
+
 /// The log of the product of those values that are not 0.
 inline double log_positive_product(const double* values, Index count) {
-  double sum = 0;
+  LogSum logs;
   for (Index j = 0; j < count; ++j) {
-    sum += values[j] > 0 ? std::log(values[j]) : 0;
+    logs.add_log_of(values[j] > 0 ? values[j] : 1);
   }
-  return sum;
+  return logs.value();
 }
 
 constexpr Index round_down(Index value, Index step) { return value / step * step; }

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 
+#include "linbayes/detail/chunks.hpp"
 #include "linbayes/detail/one_row.hpp"
 #include "linbayes/detail/rows.hpp"
 
@@ -60,25 +61,51 @@ struct Projected {
   const double* leverages;
 };
 
-/// Calls `consume` with each block in turn.
-template <std::invocable<const Projected&> Consumer>
-void project_rows(const Factor<>& factor, const Rows& rows, Consumer consume) {
-  const Index inputs = 1 + rows.inputs.count;
-  Block block(rows.size(), factor.size());
-  for (Index first = 0; first < rows.size(); first += block.capacity()) {
-    const BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
+template <class Consumer>
+struct ProjectionWorker {
+  const Factor<>& factor;
+  const Rows& rows;
+  const Projector* projector;
+  const Consumer& consume;
+  Block block{rows.size(), factor.size()};
+  bool failed = false;
+
+  void work(Index start, Index count) {
+    block.for_each_view(start, count, [&](Index first, BlockView view) {
+      if (projector != nullptr) {
+        projector->project(first, view, block.leverages());
+      } else {
+        project(first, view);
+      }
+      failed = failed || !is_finite(ConstVectorMap(block.leverages(), view.rows).sum());
+      consume(Projected{first, view, block.leverages()});
+    });
+  }
+
+  void project(Index first, BlockView view) {
+    const Index inputs = 1 + rows.inputs.count;
     rows.pack(first, factor.frame(), view, block.row_scales());
     std::fill(view.column(inputs), view.column(factor.size()), 0.0);
     dispatch<SolveBlock>(factor.view(), inputs, view, block.leverages(), block.multipliers());
-    if (!is_finite(ConstVectorMap(block.leverages(), view.rows).sum())) {
-      fail_prediction(rows);
-    }
     for (Index j = inputs; j < factor.size(); ++j) {
       VectorMap fitted(view.column(j), view.rows);
       fitted = factor.origin()[j] - fitted.array();
     }
-    consume(Projected{first, view, block.leverages()});
   }
+
+  void finish() const {
+    if (failed) {
+      fail_prediction(rows);
+    }
+  }
+};
+
+/// Calls `consume` with each block, perhaps from several threads. A projector leaves out u.
+template <std::invocable<const Projected&> Consumer>
+void project_rows(const Factor<>& factor, const Rows& rows, const Projector* projector,
+                  const Consumer& consume) {
+  for_each_chunk(rows.size(), chunk_length(factor.size()), rows.is_thread_safe(),
+                 [&] { return ProjectionWorker<Consumer>{factor, rows, projector, consume}; });
 }
 
 }  // namespace linbayes::detail

@@ -66,6 +66,11 @@ struct Rows {
     return weights != nullptr ? weights->at(row, 0) : 1;
   }
 
+  [[nodiscard]] bool is_thread_safe() const {
+    return x.is_thread_safe() && (y == nullptr || y->is_thread_safe()) &&
+           (weights == nullptr || weights->is_thread_safe());
+  }
+
   /// Checks the tables' sizes against each other and against the model's.
   void check_sizes(Index all_inputs, Index outputs) const {
     check_columns("X", x, all_inputs);
@@ -146,7 +151,7 @@ inline WeightSurvey survey_weights(const Rows& rows) {
   }
   WeightSurvey survey;
   double heaviest = 0;
-  double product = 1;  // Of weights whose logs are still to be taken: a log for each would be slow.
+  LogSum log_weights;
   constexpr Index chunk = 256;
   Eigen::Array<double, chunk, 1> weights;
   for (Index first = 0; first < rows.size(); first += chunk) {
@@ -164,17 +169,11 @@ inline WeightSurvey survey_weights(const Rows& rows) {
       }
       if (rows.kind == WeightKind::precision && weight > 0) {
         survey.tally.count += 1;
-        const double next = product * weight;
-        if (next > smallest_value && next < largest_value) {
-          product = next;
-        } else {
-          survey.tally.log_weights += std::log(product) + std::log(weight);
-          product = 1;
-        }
+        log_weights.add_log_of(weight);
       }
     }
   }
-  survey.tally.log_weights += std::log(product);
+  survey.tally.log_weights = log_weights.value();
   if (rows.kind == WeightKind::count) {
     survey.tally.count = survey.total;
   }

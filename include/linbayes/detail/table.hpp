@@ -1,9 +1,11 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <memory>
+#include <optional>
 #include <type_traits>
 
-#include "linbayes/detail/dispatch.hpp"
+#include "linbayes/detail/factor.hpp"
 #include "linbayes/detail/kernels/pack.hpp"
 #include "linbayes/error.hpp"
 
@@ -26,6 +28,22 @@ void check_row_values(const char* name, const Values& table, Index row, Selectio
     }
   }
 }
+
+struct Rows;
+
+/// Writes the fitted values of the rows from `first` on into a block's columns for Y, and their
+/// leverages.
+class Projector {
+ public:
+  Projector() = default;
+  Projector(const Projector&) = delete;
+  Projector(Projector&&) = delete;
+  Projector& operator=(const Projector&) = delete;
+  Projector& operator=(Projector&&) = delete;
+  virtual ~Projector() = default;
+
+  virtual void project(Index first, BlockView block, double* leverages) const = 0;
+};
 
 /// Rows of numbers, whatever holds them. This is the only part of a batch call that is compiled
 /// for each type of argument.
@@ -57,6 +75,20 @@ class Table {
   /// Fills the target with the selected columns of the rows from `first` on.
   virtual void pack(Index first, Selection selection, const PackTarget& target) const = 0;
 
+  /// Whether several threads may pack and copy at once. Users' own code is never assumed to allow
+  /// it.
+  [[nodiscard]] virtual bool is_thread_safe() const = 0;
+
+  // As the inputs of `rows`, a table may know a faster way than by dense blocks.
+  [[nodiscard]] virtual std::optional<Factor<>> factor(
+      const Rows& /*rows*/, Intercept /*intercept*/, const Eigen::VectorXd& /*typical_row*/) const {
+    return std::nullopt;
+  }
+  [[nodiscard]] virtual std::unique_ptr<Projector> projector(const Rows& /*rows*/,
+                                                             const Factor<>& /*factor*/) const {
+    return nullptr;
+  }
+
  private:
   Index rows_;
   Index columns_;
@@ -72,6 +104,8 @@ class MemoryTable final : public Table {
               transposed ? matrix.rows() : matrix.cols()),
         source_{matrix.data(), transposed ? matrix.colStride() : matrix.rowStride(),
                 transposed ? matrix.rowStride() : matrix.colStride()} {}
+
+  [[nodiscard]] bool is_thread_safe() const override { return true; }
 
   [[nodiscard]] double at(Index row, Index column) const override {
     return source_.data[row * source_.row_step + column * source_.column_step];
@@ -104,6 +138,10 @@ class ExpressionTable final : public Table {
         evaluator_(expression_),
         transposed_(transposed) {}
 
+  [[nodiscard]] bool is_thread_safe() const override {
+    return std::same_as<Expression, Eigen::VectorXd::ConstantReturnType>;
+  }
+
   [[nodiscard]] double at(Index row, Index column) const override {
     return evaluator_.coeff(transposed_ ? column : row, transposed_ ? row : column);
   }
@@ -130,10 +168,16 @@ class ExpressionTable final : public Table {
   bool transposed_;
 };
 
-template <RealMatrix Matrix>
-using TableFor = std::conditional_t<
-    (Matrix::Flags & Eigen::DirectAccessBit) != 0, MemoryTable<typename Matrix::Scalar>,
-    ExpressionTable<std::remove_cvref_t<decltype(std::declval<const Matrix&>().derived())>>>;
+template <class Matrix>
+class SparseTable;
+
+template <RealMatrix Matrix,
+          class Derived = std::remove_cvref_t<decltype(std::declval<const Matrix&>().derived())>>
+using TableFor =
+    std::conditional_t<(Matrix::Flags & Eigen::DirectAccessBit) != 0,
+                       MemoryTable<typename Matrix::Scalar>,
+                       std::conditional_t<std::same_as<typename Matrix::StorageKind, Eigen::Dense>,
+                                          ExpressionTable<Derived>, SparseTable<Derived>>>;
 
 /// A table that should have `columns` columns. If that is one, a row vector is read as a column.
 template <RealMatrix Matrix>

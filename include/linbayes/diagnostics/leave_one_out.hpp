@@ -52,6 +52,10 @@ class LeaveOneOutSolver {
       fail("X and y must be the rows that the model has seen, but they count ", tally.count,
            " and it has seen ", model.count());
     }
+    if (model.forgetting().has_forgotten) {
+      fail("a row cannot be left out of a model that has forgotten; its log_evidence() already ",
+           "scores each row before seeing it");
+    }
     if (!model.is_proper() || model.dof() <= 1) {
       fail<ImproperPosterior>("too few rows: leaving one out needs a proper posterior with more ",
                               "than 1 degree of freedom, but it has ", model.dof());

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linbayes/detail/arguments.hpp"
+#include "linbayes/detail/rows.hpp"
 #include "linbayes/models/basis_part.hpp"
 
 namespace linbayes {

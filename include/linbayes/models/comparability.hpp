@@ -22,6 +22,10 @@ class EvidenceTerms {
         flat_directions_(model.prior().flat_directions()),
         posterior_(model.state().factor),
         prior_(Posterior<Scalar>(model.prior()).state().factor) {
+    if (model.forgetting().has_forgotten) {
+      refuse(
+          "one has forgotten which rows it saw; add the members first, and let the mixture forget");
+    }
     measure_flat_directions(model.prior().terms(), model.state().factor);
   }
 

@@ -88,6 +88,8 @@ class Curve {
     }
   }
 
+  void forget(double g) { linear_.forget(g); }
+
   template <RealVector X, PredictionWeights W = Unweighted>
   [[nodiscard]] typename Linear::Observation predict_one(const X& x, const W& weights = {}) const {
     return linear_.predict_one(detail::ExpandedRow(x, basis_).values(), weights);

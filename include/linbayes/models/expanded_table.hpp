@@ -32,6 +32,12 @@ class ExpandedTable : public Table {
     dispatch<Pack>(Strided<double>{values.data(), 1, rows}, selection, &target);
   }
 
+  [[nodiscard]] bool is_thread_safe() const override {
+    return raw_.is_thread_safe() && std::ranges::none_of(basis_.parts(), [](const BasisPart& part) {
+             return std::holds_alternative<CustomFunctions>(part.functions);
+           });
+  }
+
   void check_row(Index row, Selection selection, double limit) const override {
     check_row_values("x", raw_, row, Selection{raw_.columns()}, largest_value);
     check_row_values("the basis's values", *this, row, selection, limit);

@@ -100,6 +100,11 @@ class Mixture {
     change_all([&](Member& member) { member.update_one(x, y, weights); });
   }
 
+  /// Each member forgets. Their weights stay, since evidence still counts every row's density.
+  void forget(double g) {
+    change_all([g](Member& member) { member.forget(g); });
+  }
+
   template <RealVector X, PredictionWeights W = Unweighted>
   [[nodiscard]] MixtureT<Scalar> predict_one(const X& x, const W& weights = {}) const {
     return mix<MixtureT<Scalar>>(

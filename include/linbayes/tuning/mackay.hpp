@@ -161,7 +161,7 @@ inline MackayResult<double, Eigen::Dynamic, Eigen::Dynamic> mackay(const TuningD
     precision *= infinity;
   } else {
     const Eigen::MatrixXd root = evidence.curve().misfit_root(t) / std::sqrt(rows);
-    noise = NoisePrior(Unchecked(), root);
+    noise = NoisePrior(Unchecked(), infinity, 0, root);
     for (Index j = 0; j < precision.cols(); ++j) {
       root.triangularView<Eigen::Upper>().solveInPlace(precision.col(j));
     }

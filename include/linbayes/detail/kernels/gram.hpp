@@ -52,11 +52,13 @@ struct SubtractOuter {
   }
 };
 
-/// Turns the Gram matrix that AddGram left into U' D U, in place. A pivot that is not positive
-/// becomes 0. `room` holds a panel of rows.
+/// Turns the Gram matrix that AddGram left into U' D U, in place. A pivot that is not positive, or
+/// is under its entry of `least_pivots` if those are given, becomes 0. `room` holds a panel of
+/// rows.
 struct Cholesky {
   template <class L>
-  LINBAYES_INLINE static void run(TriangleView<double> factor, double* room) {
+  LINBAYES_INLINE static void run(TriangleView<double> factor, double* room,
+                                  const double* least_pivots = nullptr) {
     const Multipliers<double> multipliers{room, factor.stride};
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
       for (Index i = 0; i < panel; ++i) {
@@ -72,7 +74,8 @@ struct Cholesky {
       const Index end = std::min(panel + panel_width, factor.size);
       for (Index j = panel; j < end; ++j) {
         double* row = factor.row(j);
-        const bool usable = row[j] >= smallest_pivot;
+        const bool usable =
+            row[j] >= smallest_pivot + (least_pivots != nullptr ? least_pivots[j] : 0);
         const double pivot = usable ? row[j] : 0;
         const L scale = L::all(usable ? 1 / pivot : 0);
         for (Index k = start; k < factor.size; k += L::width) {

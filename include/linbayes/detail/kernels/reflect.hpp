@@ -7,16 +7,51 @@
 
 namespace linbayes::detail {
 
-/// Adds Z'Z to U' D U by Householder reflections, and uses up the block Z, which is 0 before column
-/// `first`. It forms no Gram matrix, so it is as accurate as a QR decomposition at any
-/// conditioning. It stops before row `end` of U, and leaves in Z what those rows do not explain.
-///
-/// The reflection for column z of the block, with pivot d, changes each later column c and its
-/// entry u in the pivot's row of U:
+/// The Householder reflection that moves a column z of new rows into a pivot d of U' D U. It
+/// changes each later column c, and that column's entry u in the pivot's row of U:
 ///
 ///     d+ = d + z.z,    u+ = (d u + z.c) / d+,    c -= z (a u + b u+) / (a + b),
 ///
-/// where a = sqrt(d) and b = sqrt(d+). A panel's reflections reach later columns together.
+/// where a = sqrt(d) and b = sqrt(d+).
+class Reflection {
+ public:
+  Reflection() = default;
+
+  LINBAYES_INLINE Reflection(double pivot, double grown) : keep_(pivot / grown), gain_(1 / grown) {
+    const double ratio = std::sqrt(pivot) / std::sqrt(grown);
+    new_share_ = 1 / (1 + ratio);
+    old_share_ = ratio * new_share_;
+  }
+
+  /// Updates u from z.c, and returns the multiple of z that c loses.
+  [[nodiscard]] LINBAYES_INLINE double apply(double& entry, double product) const {
+    const double old = entry;
+    entry = keep_ * old + gain_ * product;
+    return old_share_ * old + new_share_ * entry;
+  }
+
+  template <class L>
+  [[nodiscard]] LINBAYES_INLINE L apply(double* entries, const L& products) const {
+    const L old = L::load(entries);
+    L changed = old * L::all(keep_);
+    changed.add_product(L::all(gain_), products);
+    changed.store(entries);
+    L multiples = old * L::all(old_share_);
+    multiples.add_product(L::all(new_share_), changed);
+    return multiples;
+  }
+
+ private:
+  double keep_ = 1;
+  double gain_ = 0;
+  double old_share_ = 0;
+  double new_share_ = 0;
+};
+
+/// Adds Z'Z to U' D U by reflections, and uses up the block Z, which is 0 before column `first`. It
+/// forms no Gram matrix, so it is as accurate as a QR decomposition at any conditioning. It stops
+/// before row `end` of U, and leaves in Z what those rows do not explain. A panel's reflections
+/// reach later columns together.
 struct Reflect {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<double> factor, BlockView block, Index first,
@@ -30,20 +65,6 @@ struct Reflect {
   }
 
  private:
-  struct Reflection {
-    double keep = 1;       // d / d+
-    double gain = 0;       // 1 / d+
-    double old_share = 0;  // a / (a + b)
-    double new_share = 0;  // b / (a + b)
-
-    /// Updates u from z.c, and returns the multiple of z that c loses.
-    [[nodiscard]] LINBAYES_INLINE double apply(double& entry, double product) const {
-      const double old = entry;
-      entry = keep * old + gain * product;
-      return old_share * old + new_share * entry;
-    }
-  };
-
   struct Panel {
     Grid<Reflection, 1, panel_width> reflections;
     Grid<double, panel_width, panel_width> overlaps;  // z_i . z_j, for i < j
@@ -63,9 +84,7 @@ struct Reflect {
       if (is_zero(products(j, 0)) || is_below(grown, smallest_pivot)) {
         continue;
       }
-      const double a = std::sqrt(pivot);
-      const double b = std::sqrt(grown);
-      const Reflection reflection{pivot / grown, 1 / grown, a / (a + b), b / (a + b)};
+      const Reflection reflection(pivot, grown);
       panel.reflections(0, j) = reflection;
       pivot = grown;
       for (Index i = 0; i < j; ++i) {

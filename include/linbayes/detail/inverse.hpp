@@ -1,0 +1,37 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/detail/block.hpp"
+#include "linbayes/detail/factor.hpp"
+
+namespace linbayes::detail {
+
+/// U^-1 D^-1/2 over a factor's first `count` columns: the upper triangular R such that R R' is the
+/// inverse of its matrix. A column whose pivot is 0 stays 0.
+inline Eigen::MatrixXd inverse_root(const Factor<>& factor, Index count) {
+  Eigen::MatrixXd root = Eigen::MatrixXd::Zero(count, count);
+  Block block(count, count);
+  for (Index first = 0; first < count; first += block.capacity()) {
+    // These rows of the identity are 0 before column `first`, and so are their solutions.
+    const BlockView rows =
+        block.view(std::min(block.capacity(), count - first)).left(count - first);
+    std::fill(rows.data, rows.column(rows.columns), 0.0);
+    for (Index i = 0; i < rows.rows; ++i) {
+      rows.column(i)[i] = 1;
+    }
+    const TriangleView<const double> corner{factor.view().row(first) + first,
+                                            factor.view().pivots + first, factor.stride(),
+                                            rows.columns};
+    dispatch<SolveBlock>(corner, rows.columns, rows, block.leverages(), block.multipliers());
+    for (Index j = 0; j < rows.columns; ++j) {
+      root.col(first + j).segment(first, rows.rows) =
+          std::sqrt(reciprocal_pivot(corner, j)) * ConstVectorMap(rows.column(j), rows.rows);
+    }
+  }
+  return root;
+}
+
+}  // namespace linbayes::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <boost/crc.hpp>
+#include <cstddef>
+#include <istream>
+#include <ostream>
+#include <span>
+#include <vector>
+
+#include "linbayes/io/words.hpp"
+
+// What surrounds a saved model's words: a header, and a checksum after each of the two.
+namespace linbayes::detail {
+
+inline constexpr Word magic_word = 0x73657961626E696C;  // "linbayes"
+inline constexpr Word format_version = 1;
+
+/// Words pass through a buffer of this many, in little-endian order on any machine.
+inline constexpr std::size_t piece_words = 512;
+using Piece = std::array<char, piece_words * sizeof(Word)>;
+
+inline void write_piece(std::ostream& out, std::span<const Word> words, boost::crc_32_type& crc) {
+  Piece bytes;
+  std::size_t size = 0;
+  for (const Word word : words) {
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+      bytes[size++] = static_cast<char>(word >> shift);
+    }
+  }
+  crc.process_bytes(bytes.data(), size);
+  out.write(bytes.data(), static_cast<std::streamsize>(size));
+}
+
+inline void write_checked(std::ostream& out, std::span<const Word> words) {
+  boost::crc_32_type crc;
+  for (std::size_t first = 0; first < words.size(); first += piece_words) {
+    write_piece(out, words.subspan(first, std::min(piece_words, words.size() - first)), crc);
+  }
+  write_piece(out, std::array<Word, 1>{crc.checksum()}, crc);
+}
+
+/// Grows `words` only as bytes arrive, whatever the count claims.
+inline void read_words(std::istream& in, Word count, std::vector<Word>& words,
+                       boost::crc_32_type& crc) {
+  for (Piece bytes; count > 0; count -= std::min<Word>(count, piece_words)) {
+    const std::size_t size =
+        static_cast<std::size_t>(std::min<Word>(count, piece_words)) * sizeof(Word);
+    if (!in.read(bytes.data(), static_cast<std::streamsize>(size))) {
+      fail<IoError>("the saved model is cut short, or could not be read");
+    }
+    crc.process_bytes(bytes.data(), size);
+    for (std::size_t at = 0; at < size;) {
+      Word word = 0;
+      for (unsigned shift = 0; shift < 64; shift += 8) {
+        word |= Word{static_cast<unsigned char>(bytes[at++])} << shift;
+      }
+      words.push_back(word);
+    }
+  }
+}
+
+inline void check_checksum(std::istream& in, boost::crc_32_type crc, const char* otherwise) {
+  const Word expected = crc.checksum();
+  std::vector<Word> stored;
+  read_words(in, 1, stored, crc);
+  WordReader::expect(stored.front() == expected, otherwise);
+}
+
+inline void write_envelope(std::ostream& out, std::span<const Word> words) {
+  write_checked(out, std::array<Word, 3>{magic_word, format_version, words.size()});
+  write_checked(out, words);
+  if (!out.flush()) {
+    fail<IoError>("could not write the model: the stream has failed");
+  }
+}
+
+inline std::vector<Word> read_envelope(std::istream& in) {
+  boost::crc_32_type crc;
+  std::vector<Word> header;
+  read_words(in, 1, header, crc);
+  if (header[0] != magic_word) {
+    fail<IoError>("this is not a saved model: it does not start with \"linbayes\"");
+  }
+  read_words(in, 2, header, crc);
+  if (header[1] == 0 || header[1] > format_version) {
+    fail<IoError>("the saved model has format version ", header[1], ", but the newest that this ",
+                  "release reads is ", format_version, "; it is from a newer release, or damaged");
+  }
+  check_checksum(in, crc, "the checksum of its stated size does not match");
+
+  crc.reset();
+  std::vector<Word> words;
+  read_words(in, header[2], words, crc);
+  check_checksum(in, crc, "its checksum does not match");
+  return words;
+}
+
+}  // namespace linbayes::detail

@@ -1,0 +1,198 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "linbayes/io/basis_words.hpp"
+#include "linbayes/models/curve.hpp"
+#include "linbayes/models/window.hpp"
+
+namespace linbayes::detail {
+
+/// Part of the format, so a value never changes its meaning.
+enum class ModelKind : std::uint8_t { summary, prior, posterior, window, curve };
+
+/// A model's numbers of inputs and outputs, which come before the rest of it.
+struct Sizes {
+  Index inputs;
+  Index outputs;
+};
+
+/// For each type that can be saved: its `kind`, `Scalar`, `fixed` sizes, `write` and `read`.
+template <class Model>
+struct Format;
+
+template <ModelKind Kind, Real Value, int Inputs, int Outputs>
+struct FormatOf {
+  using Scalar = Value;
+  static constexpr ModelKind kind = Kind;
+  static constexpr Sizes fixed{Inputs, Outputs};
+};
+
+template <Real Scalar, int Inputs, int Outputs>
+struct Format<Summary<Scalar, Inputs, Outputs>>
+    : FormatOf<ModelKind::summary, Scalar, Inputs, Outputs> {
+  using Model = Summary<Scalar, Inputs, Outputs>;
+
+  static void write(WordWriter& out, const Model& summary) { write_state(out, summary.state()); }
+
+  static Model read(WordReader& in, Sizes sizes) {
+    return {sizes.inputs, read_state(in, 1 + sizes.inputs + sizes.outputs, Intercept::yes)};
+  }
+};
+
+inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
+  CoefficientPrior prior{inputs,      static_cast<Intercept>(in.flag()),
+                         in.vector(), in.matrix(),
+                         in.matrix(), in.indices(inputs - 1),
+                         in.real()};
+  const Index size = prior.size();
+  const bool keeps_all = size == 1 + inputs;
+  const bool has_unit = prior.unit.rows() == size && prior.unit.cols() == size && keeps_all;
+  WordReader::expect(size > 0 && std::ssize(prior.kept) == (keeps_all ? 0 : size - 1) &&
+                         (prior.unit.size() == 0 || has_unit) &&
+                         (prior.mean.cols() == 0 || prior.mean.rows() == size),
+                     "a prior's sizes disagree");
+  WordReader::expect(
+      (prior.pivots.array() >= 0).all() &&
+          (prior.intercept == Intercept::yes || prior.pivots[0] == 0) &&
+          std::ranges::adjacent_find(prior.kept, std::greater_equal()) == prior.kept.end(),
+      "a prior's precisions are not valid");
+  return prior;
+}
+
+inline NoisePrior read_noise_prior(WordReader& in) {
+  const double dof = in.any_real();
+  const double known_stddev = in.non_negative();
+  Eigen::MatrixXd root = in.matrix();
+  WordReader::expect(!is_nan(dof) && dof >= 0 && root.rows() == root.cols() &&
+                         (root.size() > 0 ? dof > 0 : dof == 0 || known_stddev > 0),
+                     "a noise prior is not valid");
+  return {Unchecked(), dof, known_stddev, std::move(root)};
+}
+
+template <Real Scalar, int Inputs, int Outputs>
+struct Format<Prior<Scalar, Inputs, Outputs>>
+    : FormatOf<ModelKind::prior, Scalar, Inputs, Outputs> {
+  using Model = Prior<Scalar, Inputs, Outputs>;
+
+  static void write(WordWriter& out, const Model& prior) {
+    const CoefficientPrior& terms = prior.terms();
+    out.flag(terms.intercept == Intercept::yes);
+    out.matrix(terms.pivots);
+    out.matrix(terms.unit);
+    out.matrix(terms.mean);
+    out.indices(terms.kept);
+    out.real(terms.log_stretch);
+    out.real(prior.noise().dof());
+    out.real(prior.noise().known_stddev());
+    out.matrix(prior.noise().scatter_root());
+  }
+
+  static Model read(WordReader& in, Sizes sizes) {
+    return {read_coefficient_prior(in, sizes.inputs), read_noise_prior(in)};
+  }
+};
+
+template <Real Scalar, int Inputs, int Outputs>
+struct Format<Posterior<Scalar, Inputs, Outputs>>
+    : FormatOf<ModelKind::posterior, Scalar, Inputs, Outputs> {
+  using Model = Posterior<Scalar, Inputs, Outputs>;
+  using PriorFormat = Format<Prior<Scalar, Inputs, Outputs>>;
+
+  static void write(WordWriter& out, const Model& model) {
+    PriorFormat::write(out, model.prior());
+    write_state(out, model.state());
+    out.flag(model.has_open_direction());
+    const auto& past = model.forgetting();
+    out.flag(past.has_forgotten);
+    for (const double value :
+         {past.dof, past.count, past.lost_evidence.sum, past.lost_evidence.product}) {
+      out.real(value);
+    }
+    out.reals(past.largest_pivots.data(), model.state().factor.size());
+  }
+
+  static Model read(WordReader& in, Sizes sizes) {
+    auto prior = PriorFormat::read(in, sizes);
+    const Index size = prior.terms().size() + prior.checked_outputs(sizes.outputs);
+    const auto state = read_state(in, size, prior.intercept());
+    const bool has_open_direction = in.flag();
+    Forgetting<Eigen::Dynamic> past(0, size);
+    past.has_forgotten = in.flag();
+    past.dof = in.any_real();
+    past.count = in.non_negative();
+    past.lost_evidence = {in.real(), in.non_negative()};
+    in.reals(past.largest_pivots.data(), size);
+    WordReader::expect(!is_nan(past.dof) && is_finite(past.dof) != prior.noise().is_known(),
+                       "the degrees of freedom are not valid");
+    return {std::move(prior), state, past, has_open_direction};
+  }
+};
+
+template <Real Scalar, int Inputs, int Outputs>
+struct Format<Window<Scalar, Inputs, Outputs>>
+    : FormatOf<ModelKind::window, Scalar, Inputs, Outputs> {
+  using Model = Window<Scalar, Inputs, Outputs>;
+  using PriorFormat = Format<Prior<Scalar, Inputs, Outputs>>;
+  using SummaryFormat = Format<Summary<Scalar, Inputs, Outputs>>;
+
+  static void write(WordWriter& out, const Model& window) {
+    out.integer(window.length());
+    PriorFormat::write(out, window.prior());
+    for (const std::vector<double>* stack :
+         {&window.stacks().old_rows, &window.stacks().new_rows}) {
+      out.integer(std::ssize(*stack) / (window.inputs() + window.outputs() + 2));
+      out.reals(stack->data(), std::ssize(*stack));
+    }
+    SummaryFormat::write(out, window.stacks().of_new_rows);
+  }
+
+  static Model read(WordReader& in, Sizes sizes) {
+    const Index length = in.integer(std::numeric_limits<Index>::max());
+    const Index width = sizes.inputs + sizes.outputs + 2;
+    Index room = length;
+    const auto read_stack = [&] {
+      const Index rows = in.integer(std::min(room, in.left() / width));
+      room -= rows;
+      std::vector<double> stack(static_cast<std::size_t>(rows * width));
+      std::ranges::generate(stack, [&] { return in.any_real(); });
+      for (const double* row = stack.data(); row != stack.data() + rows * width; row += width) {
+        const double& weight = row[width - 2];
+        const auto is_valid = [&](const double& value) {
+          return is_below(value, value_limit(weight));
+        };
+        WordReader::expect(
+            is_valid_weight(weight) && (weight == 0 || std::all_of(row, &weight, is_valid)),
+            "a window holds a row that is not valid");
+      }
+      return stack;
+    };
+    return {length, PriorFormat::read(in, sizes),
+            typename Model::Stacks{read_stack(), read_stack(), SummaryFormat::read(in, sizes)}};
+  }
+};
+
+template <Real Scalar, int Outputs>
+struct Format<Curve<Scalar, Outputs>>
+    : FormatOf<ModelKind::curve, Scalar, Eigen::Dynamic, Outputs> {
+  using Model = Curve<Scalar, Outputs>;
+  using LinearFormat = Format<typename Model::Linear>;
+
+  static void write(WordWriter& out, const Model& curve) {
+    out.integer(curve.basis().size());
+    write_basis(out, curve.basis());
+    LinearFormat::write(out, curve.posterior());
+  }
+
+  static Model read(WordReader& in, Sizes sizes) {
+    const Index size = in.integer(most_inputs);
+    return {read_basis(in, size), LinearFormat::read(in, {size, sizes.outputs})};
+  }
+};
+
+}  // namespace linbayes::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <istream>
+#include <ostream>
+#include <vector>
+
+#include "linbayes/io/envelope.hpp"
+#include "linbayes/io/model_words.hpp"
+
+namespace linbayes {
+
+/// A Summary, Prior, Posterior, Window or Curve.
+template <class T>
+concept Saveable = requires { detail::Format<T>::kind; };
+
+/// Writes and flushes a model. Open files with std::ios::binary. Throws IoError if the stream
+/// fails.
+template <Saveable Model>
+void save(std::ostream& out, const Model& model) {
+  using Format = detail::Format<Model>;
+  detail::WordWriter writer;
+  writer.integer(static_cast<Index>(Format::kind));
+  writer.flag(std::same_as<typename Format::Scalar, float>);
+  writer.integer(model.inputs());
+  writer.integer(model.outputs());
+  Format::write(writer, model);
+  detail::write_envelope(out, writer.words());
+}
+
+/// Reads one model, which continues bit for bit where the saved one stopped. Throws IoError if the
+/// input is damaged or holds another type. Fixed and dynamic sizes may be exchanged.
+template <Saveable Model>
+[[nodiscard]] Model load(std::istream& in) {
+  using Format = detail::Format<Model>;
+  constexpr std::array kinds{"Summary", "Prior", "Posterior", "Window", "Curve"};
+  const auto scalar = [](bool is_float) { return is_float ? "<float>" : "<double>"; };
+  const std::vector<detail::Word> words = detail::read_envelope(in);
+  detail::WordReader reader(words);
+
+  const auto kind = static_cast<std::size_t>(reader.integer(std::ssize(kinds) - 1));
+  const bool is_float = reader.flag();
+  const auto wanted = static_cast<std::size_t>(Format::kind);
+  const bool wants_float = std::same_as<typename Format::Scalar, float>;
+  if (kind != wanted || is_float != wants_float) {
+    detail::fail<IoError>("the saved model is of another type: it is a ", kinds.at(kind),
+                          scalar(is_float), ", not a ", kinds.at(wanted), scalar(wants_float));
+  }
+  const detail::Sizes sizes{reader.integer(most_inputs), reader.integer(most_inputs)};
+  const auto fits = [](Index size, Index fixed) {
+    return fixed == Eigen::Dynamic || size == fixed;
+  };
+  if (!fits(sizes.inputs, Format::fixed.inputs) ||
+      (sizes.outputs > 0 && !fits(sizes.outputs, Format::fixed.outputs))) {
+    detail::fail<IoError>("the saved model is of another type: it has ", sizes.inputs,
+                          " inputs and ", sizes.outputs,
+                          " outputs, and the type asked for fixes other numbers");
+  }
+  Model model = Format::read(reader, sizes);
+  detail::WordReader::expect(reader.left() == 0, "it is longer than its contents");
+  return model;
+}
+
+}  // namespace linbayes

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "linbayes/core/accumulator.hpp"
+
+// Models as flat lists of 64-bit words, for files and for messages. docs/saved-models.md gives the
+// layout.
+namespace linbayes::detail {
+
+using Word = std::uint64_t;
+
+class WordWriter {
+ public:
+  [[nodiscard]] std::vector<Word>& words() { return words_; }
+
+  void integer(Index value) { words_.push_back(static_cast<Word>(value)); }
+  void flag(bool value) { integer(value ? 1 : 0); }
+  void real(double value) { words_.push_back(std::bit_cast<Word>(value)); }
+
+  void reals(const double* values, Index count) {
+    for (Index i = 0; i < count; ++i) {
+      real(values[i]);
+    }
+  }
+
+  void matrix(const Eigen::Ref<const Eigen::MatrixXd>& values) {
+    integer(values.rows());
+    integer(values.cols());
+    for (Index j = 0; j < values.cols(); ++j) {
+      reals(values.col(j).data(), values.rows());
+    }
+  }
+
+  void indices(const std::vector<Index>& values) {
+    integer(std::ssize(values));
+    words_.insert(words_.end(), values.begin(), values.end());
+  }
+
+ private:
+  std::vector<Word> words_;
+};
+
+/// Checks every size against the words that are left, so it allocates only in proportion to them.
+class WordReader {
+ public:
+  explicit WordReader(std::span<const Word> words) : words_(words) {}
+
+  static void expect(bool holds, const char* otherwise) {
+    if (!holds) {
+      fail<IoError>("the saved model is damaged: ", otherwise);
+    }
+  }
+
+  [[nodiscard]] Index left() const { return std::ssize(words_); }
+  void need(Index count) const { expect(count <= left(), "a stated size runs past its end"); }
+
+  Index integer(Index most) {
+    const Word value = next();
+    expect(most >= 0 && value <= static_cast<Word>(most), "a size or an index is out of range");
+    return static_cast<Index>(value);
+  }
+
+  bool flag() { return integer(1) == 1; }
+  double any_real() { return std::bit_cast<double>(next()); }
+
+  double real() {
+    const double value = any_real();
+    expect(is_finite(value), "a number is not finite");
+    return value;
+  }
+
+  double non_negative() {
+    const double value = real();
+    expect(value >= 0, "a count or a precision is negative");
+    return value;
+  }
+
+  void reals(double* values, Index count) {
+    for (Index i = 0; i < count; ++i) {
+      values[i] = real();
+    }
+  }
+
+  Eigen::MatrixXd matrix() {
+    const Index rows = integer(std::max(left(), most_inputs));
+    const Index columns = integer(rows > 0 ? left() / rows : most_inputs);
+    Eigen::MatrixXd values(rows, columns);
+    reals(values.data(), values.size());
+    return values;
+  }
+
+  Eigen::VectorXd vector() {
+    const Eigen::MatrixXd values = matrix();
+    expect(values.cols() == 1, "a vector has not one column");
+    return values;
+  }
+
+  std::vector<Index> indices(Index most) {
+    std::vector<Index> values(static_cast<std::size_t>(integer(left())));
+    for (Index& value : values) {
+      value = integer(most);
+    }
+    return values;
+  }
+
+ private:
+  Word next() {
+    need(1);
+    const Word word = words_.front();
+    words_ = words_.subspan(1);
+    return word;
+  }
+
+  std::span<const Word> words_;
+};
+
+template <int Columns>
+void write_state(WordWriter& out, const Accumulator<Columns>& state) {
+  const Factor<Columns>& factor = state.factor;
+  out.real(state.tally.count);
+  out.real(state.tally.log_weights);
+  out.reals(factor.origin() + 1, factor.size() - 1);
+  out.reals(factor.view().pivots, factor.size());
+  for (Index i = 0; i < factor.size(); ++i) {
+    out.reals(factor.view().row(i) + i + 1, factor.size() - i - 1);
+  }
+}
+
+inline Accumulator<Eigen::Dynamic> read_state(WordReader& in, Index size, Intercept intercept) {
+  in.need(size * (size + 3) / 2 + 1);
+  Accumulator<Eigen::Dynamic> state{{size, intercept}, {in.non_negative(), in.real()}};
+  Eigen::VectorXd origin(size);
+  in.reals(origin.data() + 1, size - 1);
+  state.factor.move_origin(origin.data());
+  for (Index i = 0; i < size; ++i) {
+    state.factor.view().pivots[i] = in.non_negative();
+  }
+  for (Index i = 0; i < size; ++i) {
+    in.reals(state.factor.view().row(i) + i + 1, size - i - 1);
+  }
+  return state;
+}
+
+}  // namespace linbayes::detail

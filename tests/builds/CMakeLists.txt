@@ -1,0 +1,42 @@
+# Tests that need compiler flags or tools of their own.
+
+add_executable(fast_math_test fast_math_test.cpp)
+target_link_libraries(fast_math_test PRIVATE catch_main)
+target_compile_options(fast_math_test PRIVATE -O2 -ffast-math -DNDEBUG)
+add_test(NAME fast_math COMMAND fast_math_test)
+
+add_executable(real_time real_time.cpp)
+target_compile_options(real_time PRIVATE -fno-exceptions -fno-rtti)
+add_test(NAME real_time COMMAND real_time)
+set_tests_properties(real_time PROPERTIES PASS_REGULAR_EXPRESSION "weights must be finite"
+                                          FAIL_REGULAR_EXPRESSION "did not abort")
+
+if(NOT LINBAYES_WITH_ALL_TOOLS)
+  return()
+endif()
+
+find_package(OpenMP REQUIRED)
+add_executable(openmp_test openmp_test.cpp)
+target_link_libraries(openmp_test PRIVATE catch_main OpenMP::OpenMP_CXX)
+add_test(NAME openmp COMMAND openmp_test)
+
+add_executable(mpi_ranks mpi_ranks.cpp)
+target_link_libraries(mpi_ranks PRIVATE MPI::MPI_CXX)
+foreach(ranks IN ITEMS 1 2 4)
+  add_test(NAME "mpi: ${ranks} ranks" COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:mpi_ranks>)
+  set_tests_properties("mpi: ${ranks} ranks" PROPERTIES TIMEOUT 120)
+endforeach()
+
+add_executable(shared_reads shared_reads.cpp)
+target_compile_options(shared_reads PRIVATE -fsanitize=thread)
+target_link_options(shared_reads PRIVATE -fsanitize=thread)
+add_test(NAME thread_sanitizer COMMAND shared_reads)
+
+add_executable(fuzz_load fuzz_load.cpp)
+target_compile_options(fuzz_load PRIVATE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+                                         -UNDEBUG)
+target_link_options(fuzz_load PRIVATE -fsanitize=fuzzer,address,undefined)
+# The fuzzer adds to the first folder, and starts from the models in the second.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus)
+add_test(NAME fuzz_load COMMAND fuzz_load -seed=1 -runs=20000 -malloc_limit_mb=256 corpus
+                                ${PROJECT_SOURCE_DIR}/tests/io/version_1)

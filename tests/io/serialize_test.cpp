@@ -1,0 +1,124 @@
+#include <fstream>
+#include <sstream>
+
+#include "support/data.hpp"
+#include "support/saved_models.hpp"
+
+namespace serialize_test {
+
+template <class Model>
+std::string bytes_of(const Model& model) {
+  std::ostringstream out;
+  lb::save(out, model);
+  return out.str();
+}
+
+template <class Model>
+Model load_from(const std::string& bytes) {
+  std::istringstream in(bytes);
+  return lb::load<Model>(in);
+}
+
+template <class Model = lb::Summary<>>
+bool is_refused(const std::string& bytes, const std::vector<std::string>& words) {
+  return fails_with<lb::IoError>([&] { return load_from<Model>(bytes); }, words);
+}
+
+/// Runs every model on, and returns what each then says.
+inline VectorXd carry_on(saved_models::All& all) {
+  const auto [x, y] = Random(1).regression(600, 2);
+  all.summary.add(x, y);
+  all.curve.update(x, y);
+  for (Index row = 0; row < 30; ++row) {
+    all.summary.add_one(x.row(row), y[row]);
+    all.posterior.forget(0.75);
+    all.posterior.update_one(x.row(row), y[row]);
+    all.curve.update_one(x.row(row), y[row]);
+  }
+  const double before_turning = all.window.posterior().log_evidence();
+  for (Index row = 0; row < 20; ++row) {
+    all.window.push(x.row(row), y[row]);
+  }
+  return VectorXd{{lb::fit(all.summary).log_evidence(), lb::fit(y, x, all.prior).log_evidence(),
+                   all.posterior.log_evidence(), before_turning,
+                   all.window.posterior().log_evidence(), all.curve.log_evidence(),
+                   all.curve.coefficients().location()[1]}};
+}
+
+}  // namespace serialize_test
+
+TEST_CASE("a loaded model continues bit for bit") {
+  saved_models::All original = saved_models::make();
+  std::stringstream stream;
+  original.save(stream);
+  saved_models::All loaded = saved_models::load(stream);
+  CHECK(serialize_test::carry_on(loaded) == serialize_test::carry_on(original));
+  std::ostringstream first;
+  std::ostringstream second;
+  original.save(first);
+  loaded.save(second);
+  CHECK(first.str() == second.str());
+}
+
+TEST_CASE("models of format version 1 still open, whole") {
+  std::stringstream stream;
+  for (const std::string name : {"summary", "prior", "posterior", "window", "curve"}) {
+    stream << std::ifstream(LINBAYES_TESTS_DIR "/io/version_1/" + name + ".bin", std::ios::binary)
+                  .rdbuf();
+  }
+  saved_models::All loaded = saved_models::load(stream);
+  saved_models::All fresh = saved_models::make();
+  CHECK(relative_error(
+            serialize_test::carry_on(loaded).cwiseQuotient(serialize_test::carry_on(fresh)),
+            VectorXd::Ones(7)) < 1e-9);
+}
+
+TEST_CASE("improper models, and fixed sizes as dynamic ones, are saved too") {
+  using serialize_test::bytes_of;
+  lb::Posterior<double, 2> fixed(lb::Prior<double, 2>::flat(2));
+  fixed.update_one(Eigen::Vector2d(1, 2), 3);
+  const auto dynamic = serialize_test::load_from<lb::Posterior<>>(bytes_of(fixed));
+  CHECK_FALSE(dynamic.is_proper());
+  CHECK(bytes_of(dynamic) == bytes_of(fixed));
+}
+
+TEST_CASE("a damaged saved model is refused, with the cause") {
+  using serialize_test::is_refused;
+  const std::string good = serialize_test::bytes_of(saved_models::make().summary);
+  for (std::size_t at = 0; at < good.size(); ++at) {
+    CHECK(is_refused(good.substr(0, at), {"cut short"}));
+    std::string changed = good;
+    changed[at] ^= 0x10;
+    CHECK(is_refused(changed, {at < 8 ? "not a saved model" : at < 16 ? "version" : "checksum"}));
+  }
+  CHECK(is_refused<lb::Posterior<>>(good, {"another type", "Summary<double>"}));
+  CHECK(is_refused<lb::Summary<float>>(good, {"another type"}));
+  CHECK(is_refused<lb::Summary<double, 3>>(good, {"2 inputs"}));
+
+  // Sizes that lie, under checksums that hold.
+  std::ostringstream endless;
+  lb::detail::write_checked(endless, std::vector{lb::detail::magic_word, lb::detail::format_version,
+                                                 ~lb::detail::Word{0}});
+  CHECK(is_refused(endless.str() + good, {"cut short"}));
+  std::ostringstream wide;
+  lb::detail::write_envelope(wide, std::vector<lb::detail::Word>{0, 0, 50'000, 1, 0, 0});
+  CHECK(is_refused(wide.str(), {"stated size"}));
+}
+
+TEST_CASE("a save that cannot finish is an error") {
+  std::ofstream unopened;
+  CHECK(
+      fails_with<lb::IoError>([&] { lb::save(unopened, lb::Summary<>(1)); }, {"could not write"}));
+
+  struct FullDisk : std::stringbuf {
+    int sync() override { return -1; }
+  } disk;
+  std::ostream full(&disk);
+  CHECK(fails_with<lb::IoError>([&] { lb::save(full, lb::Summary<>(1)); }, {"could not write"}));
+
+  const auto [x, y] = six_points();
+  std::ostringstream out;
+  CHECK_INVALID(lb::save(out, lb::fit(lb::CustomBasis(1, [](double v) { return v; }), x, y)),
+                "posterior()");
+  CHECK(out.str().empty());
+}

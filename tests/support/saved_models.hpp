@@ -1,0 +1,61 @@
+#pragma once
+
+#include <linbayes/io/serialize.hpp>
+#include <linbayes/linbayes.hpp>
+
+// One model of each kind, as in tests/io/version_1. Those files are never written again: every
+// release must read them.
+namespace saved_models {
+
+namespace lb = linbayes;
+
+struct All {
+  lb::Summary<> summary;
+  lb::Prior<double, Eigen::Dynamic, Eigen::Dynamic> prior;
+  lb::Posterior<float, 2> posterior;
+  lb::Window<> window;
+  lb::Curve<> curve;
+
+  void save(std::ostream& out) const {
+    lb::save(out, summary);
+    lb::save(out, prior);
+    lb::save(out, posterior);
+    lb::save(out, window);
+    lb::save(out, curve);
+  }
+};
+
+inline All load(std::istream& in) {
+  return {lb::load<decltype(All::summary)>(in), lb::load<decltype(All::prior)>(in),
+          lb::load<decltype(All::posterior)>(in), lb::load<decltype(All::window)>(in),
+          lb::load<decltype(All::curve)>(in)};
+}
+
+/// Data that are the same on every platform.
+inline Eigen::MatrixXd rows(Eigen::Index count, Eigen::Index columns) {
+  return Eigen::MatrixXd::NullaryExpr(count, columns, [](Eigen::Index i, Eigen::Index j) {
+    return static_cast<double>((7 * i * i + 13 * i * (j + 1) + 5 * j * j) % 31) / 8;
+  });
+}
+
+inline All make() {
+  const Eigen::MatrixXd data = rows(40, 3);
+  const auto x = data.leftCols(2);
+  const Eigen::VectorXd y = data.rowwise().sum();
+  const Eigen::Matrix2d scatter{{2, 1}, {1, 3}};
+  const lb::Basis waves({lb::detail::over_raw(lb::detail::Waves{scatter}, 2, true)});
+  All all{lb::summarize(x, y, lb::precision_weights(2)),
+          {scatter, scatter, lb::InverseWishart(4, scatter)},
+          lb::fit(x, y, lb::Prior<float, 2>::diagonal(Eigen::Vector2d(lb::detail::infinity, 2))),
+          {25, lb::Prior<>::ridge(2, 1, lb::KnownNoise(0.5), lb::Intercept::no)},
+          lb::fit(lb::Polynomial(2, 2) + lb::BSpline(3).on({1}) + lb::GaussianRadial(2) +
+                      lb::Fourier(1, 3) + waves,
+                  x, y)};
+  all.posterior.forget(0.75);
+  for (Eigen::Index row = 0; row < 33; ++row) {
+    all.window.push(x.row(row), y[row], lb::precision_weights(1 + row % 2));
+  }
+  return all;
+}
+
+}  // namespace saved_models
