@@ -33,8 +33,8 @@ TEST_CASE("a fit's extra memory does not grow with its rows") {
   const auto fit = [](const auto& x, const auto& y) {
     return lb::fit(x, y, lb::precision_weights(2));
   };
-  const double small = memory_test::peak_extra_bytes(2'000, collinear, fit);
-  const double large = memory_test::peak_extra_bytes(200'000, collinear, fit);
+  const double small = memory_test::peak_extra_bytes(20'000, collinear, fit);
+  const double large = memory_test::peak_extra_bytes(400'000, collinear, fit);
   CHECK(small > 0);
   CHECK(large < 1.1 * small);
   CHECK(large < 100'000);

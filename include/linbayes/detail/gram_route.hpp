@@ -28,16 +28,17 @@ inline Index pilot_rows(Index columns) { return round_up(2 * columns + 16, Block
 inline bool gram_route_pays(Index rows, Index columns) { return rows >= 4 * columns + 400; }
 
 /// Factors the Gram matrix in place, and says whether its first `count` pivots kept their digits.
-inline bool factor_gram(Factor<>& gram, Index count, Block& block) {
-  Eigen::VectorXd errors(gram.size());
+inline bool factor_gram(Factor<>& gram, Index count) {
+  Scratch storage((1 + panel_width) * gram.stride());
+  double* const errors = storage.data() + panel_width * gram.stride();
   for (Index j = 0; j < gram.size(); ++j) {
     if (!is_finite(gram.unit(j, j))) {
       return false;
     }
     errors[j] = std::sqrt(gram.unit(j, j) / largest_gram_error_growth);
   }
-  dispatch<Cholesky>(gram.view(), block.multipliers());
-  return !first_lost_pivot(gram, errors.data(), count);
+  dispatch<Cholesky>(gram.view(), storage.data());
+  return !first_lost_pivot(gram, errors, count);
 }
 
 /// An empty factor, cleared to hold a Gram matrix.
@@ -53,7 +54,8 @@ inline Factor<> make_gram(Index size, Intercept intercept, const double* origin)
 }
 
 /// The pilot's factor, or nothing if its inputs are already too ill-conditioned.
-inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram, Block& block) {
+inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram) {
+  Block block(pilot_rows(gram.size()), gram.size());
   const Index runs = pilot_rows(gram.size()) / pilot_run;
   const Index spacing = (rows.size() - pilot_run) / (runs - 1);
   for (Index run = 0; run < runs;) {
@@ -65,7 +67,7 @@ inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram, Blo
     }
     dispatch<AddGram>(view, gram.view());
   }
-  if (!factor_gram(gram, 1 + rows.inputs.count, block)) {
+  if (!factor_gram(gram, 1 + rows.inputs.count)) {
     return std::nullopt;
   }
   return gram;
@@ -117,10 +119,9 @@ struct GramWorker {
 inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept intercept,
                                               Eigen::VectorXd typical_row) {
   const Index size = typical_row.size();
-  Block block(pilot_rows(size), size);
   const Index inputs = 1 + rows.inputs.count;
   const std::optional<Factor<>> pilot =
-      factor_pilot(rows, make_gram(size, intercept, typical_row.data()), block);
+      factor_pilot(rows, make_gram(size, intercept, typical_row.data()));
   if (!pilot) {
     return std::nullopt;
   }
@@ -136,7 +137,7 @@ inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept interc
   Factor<> gram = make_gram(size, intercept, typical_row.data());
   for_each_chunk(rows.size(), chunk_length(size), rows.is_thread_safe(),
                  [&] { return GramWorker{rows, fit, gram}; });
-  if (!factor_gram(gram, size, block)) {
+  if (!factor_gram(gram, size)) {
     return std::nullopt;
   }
   restore_outputs(gram, fit);
