@@ -101,7 +101,7 @@ struct GramWorker {
         dispatch<SubtractFit>(view.column(fit.rows() + output), view.left(fit.rows()),
                               &fit(0, output));
       }
-      dispatch<AddGram>(view, part ? part->view() : total.view());
+      dispatch<AddGram>(view, part ? part->view() : total.view(), rows.after(first, view));
     });
   }
 

@@ -13,7 +13,9 @@
 #define LINBAYES_INLINE [[gnu::always_inline]] inline
 #define LINBAYES_UNROLL _Pragma("GCC unroll 8")
 #define LINBAYES_UNROLL_TWICE _Pragma("GCC unroll 2")
+#define LINBAYES_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
+#define LINBAYES_PREFETCH(address)
 #define LINBAYES_INLINE inline
 #define LINBAYES_UNROLL
 #define LINBAYES_UNROLL_TWICE
@@ -60,7 +62,22 @@ struct Lanes {
 
   [[nodiscard]] LINBAYES_INLINE double sum() const { return sum<0, 1>(); }
 
+  /// Halves two vectors into one: in each group of 2 * Step lanes, the first half is that group of
+  /// `a` added up, and the second is that of `b`.
+  template <Index Step>
+  LINBAYES_INLINE static Lanes fold(const Lanes& a, const Lanes& b) {
+    return fold<Step>(a, b, std::make_integer_sequence<Index, width>());
+  }
+
  private:
+  template <Index Step, Index... Lane>
+  LINBAYES_INLINE static Lanes fold(const Lanes& a, const Lanes& b,
+                                    std::integer_sequence<Index, Lane...> /*lanes*/) {
+    const Register low{((Lane & Step) == 0 ? a.values[Lane] : b.values[Lane ^ Step])...};
+    const Register high{((Lane & Step) == 0 ? a.values[Lane ^ Step] : b.values[Lane])...};
+    return {low + high};
+  }
+
   template <Real Source, Index... Lane>
   LINBAYES_INLINE static Lanes gather(const Source* source, Index step,
                                       std::integer_sequence<Index, Lane...> /*lanes*/) {

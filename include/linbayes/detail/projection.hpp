@@ -86,7 +86,7 @@ struct ProjectionWorker {
     const Index inputs = 1 + rows.inputs.count;
     rows.pack(first, factor.frame(), view, block.row_scales());
     std::fill(view.column(inputs), view.column(factor.size()), 0.0);
-    dispatch<SolveBlock>(factor.view(), inputs, view, block.leverages(), block.multipliers());
+    dispatch<SolveBlock>(factor.view(), inputs, view, block.leverages(), block.multipliers(), rows.after(first, view));
     for (Index j = inputs; j < factor.size(); ++j) {
       VectorMap fitted(view.column(j), view.rows);
       fitted = factor.origin()[j] - fitted.array();

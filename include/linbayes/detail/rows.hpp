@@ -71,6 +71,11 @@ struct Rows {
            (weights == nullptr || weights->is_thread_safe());
   }
 
+  /// For the block after this one, unless the model skips inputs.
+  [[nodiscard]] Lookahead after(Index first, BlockView block) const {
+    return inputs.count == x.columns() ? x.lookahead(first + block.rows, block.rows) : Lookahead();
+  }
+
   /// Checks the tables' sizes against each other and against the model's.
   void check_sizes(Index all_inputs, Index outputs) const {
     check_columns("X", x, all_inputs);

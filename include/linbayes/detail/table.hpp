@@ -79,6 +79,9 @@ class Table {
   /// it.
   [[nodiscard]] virtual bool is_thread_safe() const = 0;
 
+  /// The memory that holds up to `count` rows from `first` on, if it is worth asking for early.
+  [[nodiscard]] virtual Lookahead lookahead(Index /*first*/, Index /*count*/) const { return {}; }
+
   // As the inputs of `rows`, a table may know a faster way than by dense blocks.
   [[nodiscard]] virtual std::optional<Factor<>> factor(
       const Rows& /*rows*/, Intercept /*intercept*/, const Eigen::VectorXd& /*typical_row*/) const {
@@ -121,6 +124,23 @@ class MemoryTable final : public Table {
     Strided<Source> rows = source_;
     rows.data += first * rows.row_step;
     dispatch<Pack>(rows, selection, &target);
+  }
+
+  [[nodiscard]] Lookahead lookahead(Index first, Index count) const override {
+    constexpr Index bytes = sizeof(Source);
+    constexpr Index fits_in_cache = 500'000;
+    count = std::min(count, rows() - first);
+    if (count <= 0 || rows() * columns() * bytes < fits_in_cache) {
+      return {};
+    }
+    const auto* start = reinterpret_cast<const char*>(source_.data + first * source_.row_step);
+    if (source_.row_step == 1) {
+      return {start, count * bytes, source_.column_step * bytes, columns()};
+    }
+    if (source_.row_step == columns() && source_.column_step == 1) {
+      return {start, count * columns() * bytes, 0, 1};
+    }
+    return {start, columns() * bytes, source_.row_step * bytes, source_.column_step == 1 ? count : 0};
   }
 
  private:

@@ -121,7 +121,7 @@ class LeaveOneOutSolver {
     for (Index first = 0; first < rows_.size(); first += block.capacity()) {
       const BlockView view = block.view(std::min(block.capacity(), rows_.size() - first));
       rows_.pack_weighted(first, factor.frame(), view, block.row_scales());
-      dispatch<SolveBlock>(factor.view(), output, view, block.leverages(), block.multipliers());
+      dispatch<SolveBlock>(factor.view(), output, view, block.leverages(), block.multipliers(), rows_.after(first, view));
       if (!is_finite(ConstVectorMap(block.leverages(), view.rows).sum() +
                      ConstVectorMap(view.column(output), view.rows).sum())) {
         fail_prediction(rows_);

@@ -10,13 +10,15 @@ namespace linbayes::detail {
 /// undefined.
 struct AddGram {
   template <class L>
-  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram) {
+  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram, Lookahead ahead = {}) {
+    ahead.spread_over(block.columns * (block.columns + panel_width) / (2 * panel_width * tile_depth));
     // A band of columns stays in the first-level cache while the others stream past it.
     constexpr Index band_width = 2 * panel_width;
     for (Index band = 0; band < block.columns; band += band_width) {
       for (Index j = band; j < block.columns; j += tile_depth) {
         const Index band_end = std::min({band + band_width, j + tile_depth, block.columns});
         for (Index i = band; i < band_end; i += panel_width) {
+          ahead.step();
           const auto products = dot_products<L, panel_width, tile_depth>(
               block.column(i), block.column(j), block.stride, block.rows);
           LINBAYES_UNROLL

@@ -32,7 +32,8 @@ struct SolveRow {
 struct SolveBlock {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<const double> factor, Index count, BlockView block,
-                                  double* leverages, double* room) {
+                                  double* leverages, double* room, Lookahead ahead = {}) {
+    ahead.spread_over((factor.size - 1) / panel_width * block.rows / BlockView::row_step);
     const Multipliers<double> multipliers{room, factor.stride};
     std::fill_n(leverages, round_up(block.rows, BlockView::row_step), 0.0);
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
@@ -42,8 +43,11 @@ struct SolveBlock {
           multipliers(i, j) = i < count ? factor.row(i)[panel + j] : 0;
         }
       }
-      subtract_product<L, panel_width>(block.column(panel), block.data, block.stride, block.rows,
-                                       multipliers, panel);
+      for (Index row = 0; row < block.rows && panel > 0; row += BlockView::row_step) {
+        ahead.step();
+        subtract_product<L, panel_width>(block.column(panel) + row, block.data + row, block.stride,
+                                         std::min(BlockView::row_step, block.rows - row), multipliers, panel);
+      }
 
       // Its diagonal holds the pivots' reciprocals.
       Grid<L, panel_width, panel_width> corner;

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
+#include "linbayes/detail/kernels/lookahead.hpp"
 #include "linbayes/detail/kernels/views.hpp"
 #include "linbayes/detail/lanes.hpp"
 
@@ -29,6 +31,29 @@ LINBAYES_INLINE void add_scaled(double* target, double scale, const double* sour
     L sum = L::load(target + i);
     sum.add_product(scales, L::load(source + i));
     sum.store(target + i);
+  }
+}
+
+/// Lane i of the result is the sum of `vectors[i]`'s lanes, for as many as there are of each.
+template <class L, Index Count, Index Step = L::width / 2>
+LINBAYES_INLINE L sum_each(const L* vectors) {
+  if constexpr (Step == 0) {
+    return vectors[0];
+  } else if constexpr (Count <= Step) {
+    const L first = sum_each<L, Count, Step / 2>(vectors);
+    return L::template fold<Step>(first, first);
+  } else {
+    return L::template fold<Step>(sum_each<L, Step, Step / 2>(vectors),
+                                  sum_each<L, Count - Step, Step / 2>(vectors + Step));
+  }
+}
+
+/// Stores the sum of each of `Count` vectors, in whole vectors.
+template <class L, Index Count>
+LINBAYES_INLINE void store_sums(const L* vectors, double* sums) {
+  sum_each<L, std::min(Count, L::width)>(vectors).store(sums);
+  if constexpr (Count > L::width) {
+    store_sums<L, Count - L::width>(vectors + L::width, sums + L::width);
   }
 }
 
@@ -59,14 +84,10 @@ LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const
       }
     }
   }
+  std::array<double, static_cast<std::size_t>(round_up(Left * Right, L::width))> totals;
+  store_sums<L, Left * Right>(sums.cells.data(), totals.data());
   Grid<double, Left, Right> result;
-  LINBAYES_UNROLL
-  for (Index i = 0; i < Left; ++i) {
-    LINBAYES_UNROLL
-    for (Index j = 0; j < Right; ++j) {
-      result(i, j) = sums(i, j).sum();
-    }
-  }
+  std::copy_n(totals.data(), Left * Right, result.cells.data());
   return result;
 }
 
