@@ -1,3 +1,4 @@
+#include <Eigen/SparseCore>
 #include <linbayes/linbayes.hpp>
 
 #include "workload.hpp"
@@ -73,37 +74,20 @@ void coefficients(benchmark::State& state, Shape shape) {
   workload::time(state, [&] { return model.coefficients(); });
 }
 
-/// Times a call on one row after another.
-template <class Call>
-void each_row(benchmark::State& state, Shape shape, Call call) {
+/// One-hot groups of ten columns each.
+template <bool Predict>
+void sparse(benchmark::State& state, Shape shape) {
   const workload::Data data = workload::make_data(shape);
-  lb::Posterior<> model = lb::fit(data.x, data.y);
-  const RowMajor x = data.x;
-  Eigen::Index row = 0;
-  workload::time(state, [&] {
-    row = row + 1 < shape.rows ? row + 1 : 0;
-    return call(model, x.row(row), data.y[row]);
-  });
-}
-
-void update_one(benchmark::State& state, Shape shape) {
-  each_row(state, shape, [](lb::Posterior<>& model, const auto& x, double y) {
-    model.update_one(x, y);
-    return model.count();
-  });
-}
-
-void predict_one(benchmark::State& state, Shape shape) {
-  each_row(state, shape, [](const lb::Posterior<>& model, const auto& x, double /*y*/) {
-    return model.predict_one(x);
-  });
-}
-
-void sample(benchmark::State& state, Shape shape) {
-  std::mt19937_64 engine;
-  each_row(state, shape, [&](const lb::Posterior<>& model, const auto& /*x*/, double /*y*/) {
-    return model.sample(engine);
-  });
+  const Eigen::MatrixXd dense =
+      Eigen::MatrixXd::NullaryExpr(shape.rows, shape.inputs, [&](Eigen::Index i, Eigen::Index j) {
+        return static_cast<Eigen::Index>(1e3 * std::abs(data.x(i, j - j % 10))) % 10 == j % 10
+                   ? 1.0
+                   : 0.0;
+      });
+  const Eigen::SparseMatrix<double> x = dense.sparseView();
+  const lb::Posterior<> model = lb::fit(x, data.y);
+  workload::time(state,
+                 [&] { return Predict ? model.predict(x).dof() : lb::fit(x, data.y).dof(); });
 }
 
 void evaluate_draw(benchmark::State& state, Shape shape) {
@@ -175,9 +159,8 @@ int main(int argc, char** argv) {
        {"predict_row_major", predict<RowMajor>},
        {"intervals", intervals},
        {"coefficients", coefficients},
-       {"update_one", update_one},
-       {"predict_one", predict_one},
-       {"sample", sample},
+       {"fit_sparse", sparse<false>},
+       {"predict_sparse", sparse<true>},
        {"evaluate_draw", evaluate_draw},
        {"predict_joint", predict_joint},
        {"fit_four_outputs", four_outputs<false>},

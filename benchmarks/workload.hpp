@@ -91,4 +91,19 @@ void time(benchmark::State& state, Call call) {
   }
 }
 
+/// The number of inputs in the cases whose sizes are fixed at compile time.
+inline constexpr int fixed_inputs = 8;
+
+/// Times a call on one row after another.
+template <int Inputs = Eigen::Dynamic, class Call>
+void time_rows(benchmark::State& state, Shape shape, Call call) {
+  const Data data = make_data({shape.rows, Inputs == Eigen::Dynamic ? shape.inputs : Inputs});
+  const Eigen::Matrix<double, Eigen::Dynamic, Inputs, Eigen::RowMajor> x = data.x;
+  Eigen::Index row = 0;
+  time(state, [&] {
+    row = row + 1 < shape.rows ? row + 1 : 0;
+    return call(x.row(row), data.y[row]);
+  });
+}
+
 }  // namespace workload

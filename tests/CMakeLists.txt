@@ -19,6 +19,7 @@ add_executable(linbayes_tests
   core/posterior_test.cpp
   core/prior_test.cpp
   core/summary_test.cpp
+  core/wide_test.cpp
   detail/kernels_test.cpp
   detail/sparse_test.cpp
   diagnostics/diagnostics_test.cpp

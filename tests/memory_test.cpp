@@ -39,3 +39,15 @@ TEST_CASE("a fit's extra memory does not grow with its rows") {
   CHECK(large < 1.1 * small);
   CHECK(large < 100'000);
 }
+
+TEST_CASE("wide models take memory in proportion to their rows times their inputs") {
+  const auto [x, y] = Random(1).regression(20, 20'000);
+  const std::size_t before = memory_test::heap_in_use();
+  const lb::Summary<> summary = lb::summarize(x, y);
+  const lb::Posterior<> model = lb::fit(summary);
+  const lb::Posterior<> pruned = lb::fit_ard(summary);
+  const auto coefficients = std::pair(model.coefficients(), pruned.coefficients());
+  CHECK(coefficients.first.marginal(9).scale() + coefficients.second.marginal(0).scale() > 0);
+  CHECK(model.predict(x).size() + pruned.predict(x).size() == 40);
+  CHECK(memory_test::heap_in_use() - before < 5 * sizeof(double) * 20 * 20'000);
+}

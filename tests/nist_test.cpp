@@ -104,46 +104,44 @@ inline void check(const lb::Posterior<>& model, const Problem& problem, Digits r
 
 TEST_CASE("NIST digits hold in one batch, row by row and from merged shards", "[nist]") {
   const nist::Set set = GENERATE(from_range(nist::sets));
-  const auto [name, required] = set;
-  const nist::Problem problem = nist::read(name);
+  const nist::Problem problem = nist::read(set.name);
   const Index rows = problem.data.x.rows();
   const Index inputs = problem.data.x.cols();
   const auto prior = lb::Prior<>::flat(inputs, problem.intercept);
-  on_every_path([&, name = name, required = required] {
+  on_every_path([&] {
     for (Index seed = 0; seed < 50; ++seed) {
       Random random(seed);
       const std::vector<Index> order = random.order(rows);
       const MatrixXd x = seed == 0 ? problem.data.x : problem.data.x(order, Eigen::seqN(0, inputs));
       const VectorXd y = seed == 0 ? problem.data.y : problem.data.y(order);
-      CAPTURE(name, seed);
-      nist::check(lb::fit(x, y, prior), problem, required);
+      CAPTURE(set.name, seed);
+      nist::check(lb::fit(x, y, prior), problem, set.required);
 
       lb::Posterior<> online(prior);
       for (Index i = 0; i < rows; ++i) {
         online.update_one(x.row(i), y[i]);
       }
-      nist::check(online, problem, required);
+      nist::check(online, problem, set.required);
 
       lb::Summary<> merged(inputs);
       for (Index first = 0, size = 0; first < rows; first += size) {
         size = std::min(random.between(1, 1 + rows / 2), rows - first);
         merged.merge(lb::summarize(x.middleRows(first, size), y.segment(first, size)));
       }
-      nist::check(lb::fit(merged, prior), problem, required);
+      nist::check(lb::fit(merged, prior), problem, set.required);
     }
   });
 }
 
 TEST_CASE("NIST digits hold in batches long enough for the Gram route", "[nist]") {
   const nist::Set set = GENERATE(from_range(nist::sets));
-  const auto [name, required] = set;
-  const nist::Problem problem = nist::read(name);
+  const nist::Problem problem = nist::read(set.name);
   const Index repeats = 1000 / problem.data.x.rows();
   const MatrixXd x = problem.data.x.replicate(repeats, 1);
   const VectorXd y = problem.data.y.replicate(repeats, 1);
-  on_every_path([&, name = name, required = required] {
-    CAPTURE(name);
-    nist::check(lb::fit(x, y, lb::Prior<>::flat(x.cols(), problem.intercept)), problem, required,
-                static_cast<double>(repeats));
+  on_every_path([&] {
+    CAPTURE(set.name);
+    nist::check(lb::fit(x, y, lb::Prior<>::flat(x.cols(), problem.intercept)), problem,
+                set.required, static_cast<double>(repeats));
   });
 }

@@ -49,6 +49,13 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
                                                      Prior<Scalar, Inputs, Outputs> prior,
                                                      const W& weights = {}) {
   const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
+  if constexpr (Inputs == Eigen::Dynamic) {
+    if (detail::HeldRows::suit(x.rows(), prior.terms().size() - 1) && prior.terms().kept.empty()) {
+      Summary<Scalar, Inputs, Outputs> wide(prior.inputs(), outputs);
+      wide.add(x, y, weights);
+      return {std::move(prior), wide};
+    }
+  }
   Posterior<Scalar, Inputs, Outputs> model(std::move(prior), outputs);
   model.update(x, y, weights);
   return model;
@@ -59,9 +66,7 @@ template <Real SummaryScalar, int SummaryInputs, int SummaryOutputs, Real Scalar
 [[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(
     const Summary<SummaryScalar, SummaryInputs, SummaryOutputs>& summary,
     Prior<Scalar, Inputs, Outputs> prior) {
-  Posterior<Scalar, Inputs, Outputs> model(std::move(prior), summary.outputs());
-  model.update(summary);
-  return model;
+  return {std::move(prior), summary};
 }
 
 /// The self-tuned fit: the posterior under the prior that `tune` chooses. Its predictions do not

@@ -68,7 +68,7 @@ double model_distance(const First& first, const Second& second, const MatrixXd& 
 /// The Kolmogorov-Smirnov distance of the values from uniform, times the root of their number. For
 /// uniform values it exceeds 1.95 once in a thousand times.
 inline double uniformity_gap(VectorXd values) {
-  std::sort(values.begin(), values.end());
+  std::sort(values.data(), values.data() + values.size());
   const auto count = static_cast<double>(values.size());
   const VectorXd middles = VectorXd::LinSpaced(values.size(), 0.5, count - 0.5) / count;
   return ((values - middles).cwiseAbs().maxCoeff() + 0.5 / count) * std::sqrt(count);

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <cmath>
 
+#include "linbayes/core/belief.hpp"
 #include "linbayes/detail/output.hpp"
 #include "linbayes/detail/projection.hpp"
 #include "linbayes/detail/semidefinite.hpp"
@@ -27,20 +28,20 @@ struct BatchPrediction {
   Eigen::VectorX<Scalar> leverages;  ///< Relative to each row's own noise. Observations only.
 };
 
-template <Real Scalar, int Outputs>
-BatchPrediction<Scalar, Outputs> predict_rows(const Factor<>& factor, const Rows& rows,
-                                              Target target, double noise_scale) {
+template <Real Scalar, int Inputs, int Outputs>
+BatchPrediction<Scalar, Outputs> predict_rows(const Belief<Scalar, Inputs, Outputs>& belief,
+                                              const Rows& rows, Target target, double noise_scale) {
   const Index inputs = 1 + rows.inputs.count;
   BatchPrediction<Scalar, Outputs> result;
-  allocate_output(result.locations, rows.size(), factor.size() - inputs);
+  allocate_output(result.locations, rows.size(), belief.outputs());
   allocate_output(result.scales, rows.size(), 1);
   allocate_output(result.leverages, target == Target::observation ? rows.size() : 0, 1);
-  project_rows(factor, rows, rows.x.projector(rows, factor).get(), [&](const Projected& projected) {
+  belief.project(rows, [&](const Projected& projected) {
     const auto& [first, block, leverage_data] = projected;
     const auto put = [&](auto&& column, const auto& values) {
       column.segment(projected.first, projected.block.rows) = values.template cast<Scalar>();
     };
-    for (Index j = inputs; j < factor.size(); ++j) {
+    for (Index j = inputs; j < block.columns; ++j) {
       put(result.locations.col(j - inputs), ConstVectorMap(block.column(j), block.rows));
     }
     const Eigen::Map<const Eigen::ArrayXd> leverages(leverage_data, block.rows);
@@ -73,14 +74,17 @@ inline JointPrediction predict_jointly(const Factor<>& factor, const Rows& rows,
   const Index inputs = 1 + rows.inputs.count;
   const Index size = checked_width("rows in a joint prediction", static_cast<double>(rows.size()));
   JointPrediction result{Eigen::VectorXd(size), Eigen::MatrixXd(size, inputs)};
-  project_rows(factor, rows, nullptr, [&](const Projected& projected) {
-    const auto& [first, block, leverages] = projected;
-    result.locations.segment(first, block.rows) = ConstVectorMap(block.column(inputs), block.rows);
-    for (Index j = 0; j < inputs; ++j) {
-      result.root.col(j).segment(first, block.rows) = ConstVectorMap(block.column(j), block.rows) *
-                                                      std::sqrt(reciprocal_pivot(factor.view(), j));
-    }
-  });
+  project_rows(factor.size(), rows, SolvingProjector(factor, rows),
+               [&](const Projected& projected) {
+                 const auto& [first, block, leverages] = projected;
+                 result.locations.segment(first, block.rows) =
+                     ConstVectorMap(block.column(inputs), block.rows);
+                 for (Index j = 0; j < inputs; ++j) {
+                   result.root.col(j).segment(first, block.rows) =
+                       ConstVectorMap(block.column(j), block.rows) *
+                       std::sqrt(reciprocal_pivot(factor.view(), j));
+                 }
+               });
 
   Factor<> covariance(size, Intercept::yes);
   for (Index i = 0; i < size && target == Target::observation; ++i) {

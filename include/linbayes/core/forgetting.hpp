@@ -14,6 +14,7 @@ template <int Columns>
 struct Forgetting {
   static constexpr Index inline_size = Columns > 0 && Columns <= scratch_size ? Columns : 4;
 
+  double prior_dof;
   bool has_forgotten = false;
   double dof = 0;    ///< The degrees of freedom when the count was `count`.
   double count = 0;  ///< 0, or the count at the last call.
@@ -30,13 +31,15 @@ struct Forgetting {
     double constant = 0;
   } last_step = {};
 
-  Forgetting(double prior_dof, Index size) : dof(prior_dof), largest_pivots(size) {
+  Forgetting(double initial_dof, Index size)
+      : prior_dof(initial_dof), dof(initial_dof), largest_pivots(size) {
     largest_pivots.set_zero();
   }
 
   template <int Other>
   explicit Forgetting(const Forgetting<Other>& other, Index size)
-      : has_forgotten(other.has_forgotten),
+      : prior_dof(other.prior_dof),
+        has_forgotten(other.has_forgotten),
         dof(other.dof),
         count(other.count),
         lost_evidence(other.lost_evidence),
@@ -46,8 +49,7 @@ struct Forgetting {
 
   [[nodiscard]] double dof_at(double rows) const { return dof + (rows - count); }
 
-  void forget(Factor<Columns>& factor, const CoefficientPrior& prior, double g, double prior_dof,
-              double rows) {
+  void forget(Factor<Columns>& factor, const CoefficientPrior& prior, double g, double rows) {
     const double before = dof_at(rows);
     has_forgotten = true;
     count = rows;

@@ -64,6 +64,12 @@ class NoisePrior {
   /// any number of outputs.
   [[nodiscard]] const Eigen::MatrixXd& scatter_root() const { return scatter_root_; }
 
+  /// Of the scatter matrix.
+  [[nodiscard]] double log_determinant() const {
+    const detail::Factor<> factor = detail::factor_of(scatter_root_, 0, Intercept::yes);
+    return detail::log_positive_product(factor.view().pivots, factor.size());
+  }
+
  private:
   double dof_ = 0;
   double known_stddev_ = 0;

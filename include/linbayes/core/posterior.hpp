@@ -2,17 +2,13 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <optional>
 #include <random>
 #include <utility>
 
 #include "linbayes/core/batch_prediction.hpp"
+#include "linbayes/core/deferred_coefficients.hpp"
 #include "linbayes/core/draw.hpp"
-#include "linbayes/core/evidence.hpp"
-#include "linbayes/core/forgetting.hpp"
-#include "linbayes/core/prior.hpp"
 #include "linbayes/core/summary.hpp"
-#include "linbayes/detail/coefficients.hpp"
 #include "linbayes/distributions/matrix_t.hpp"
 #include "linbayes/distributions/prediction.hpp"
 
@@ -25,82 +21,74 @@ class Posterior {
   template <class One, class Many>
   using ByOutputs = detail::ByOutputs<Outputs, One, Many>;
 
-  static constexpr int columns = detail::column_count(Inputs, Outputs);
-
  public:
   using Observation = ByOutputs<Prediction<Scalar>, MultivariateT<Scalar, Outputs>>;
   using ObservationBatch = ByOutputs<PredictionBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
   using Latent = ByOutputs<StudentT<Scalar>, MultivariateT<Scalar, Outputs>>;
   using LatentBatch = ByOutputs<StudentTBatch<Scalar>, MultivariateTBatch<Scalar, Outputs>>;
   using Coefficients = ByOutputs<MultivariateT<Scalar>, MatrixT<Scalar, Outputs>>;
-  using State = detail::Accumulator<columns>;
+  using Belief = detail::Belief<Scalar, Inputs, Outputs>;
   using PerOutput = ByOutputs<Scalar, Eigen::Matrix<Scalar, Outputs, 1>>;
 
   /// `outputs` is needed only where neither the type nor the prior gives their number.
   explicit Posterior(Prior<Scalar, Inputs, Outputs> prior, Index outputs = 0)
-      : prior_(std::move(prior)),
-        state_{{terms().size() + prior_.checked_outputs(outputs), prior_.intercept()}, {}},
-        prior_dof_(find_prior_dof()),
-        past_(prior_dof_, state_.factor.size()) {
-    terms().write_to(state_.factor);
-    const Eigen::MatrixXd& scatter_root = prior_.noise().scatter_root();
-    for (Index i = 0; i < scatter_root.rows() && !prior_.noise().is_known(); ++i) {
-      detail::VectorMap(state_.factor.pending_row() + terms().size(), this->outputs()) =
-          scatter_root.row(i);
-      state_.factor.rotate_pending_row();
+      : belief_(std::move(prior), outputs) {}
+
+  /// After the rows that a Summary has seen.
+  template <Real OtherScalar, int OtherInputs, int OtherOutputs>
+  Posterior(Prior<Scalar, Inputs, Outputs> prior,
+            const Summary<OtherScalar, OtherInputs, OtherOutputs>& summary)
+      : belief_(std::move(prior), summary.outputs(), summary.held_rows()) {
+    if (belief_.dual() == nullptr) {
+      update(summary);
     }
-    find_open_direction();
   }
 
   /// The same posterior, with its number of inputs fixed or not.
   template <int OtherInputs>
   explicit Posterior(const Posterior<Scalar, OtherInputs, Outputs>& other)
-      : Posterior(Prior<Scalar, Inputs, Outputs>(other.prior()), other.state(), other.forgetting(),
-                  other.has_open_direction()) {}
+      : belief_(Prior<Scalar, Inputs, Outputs>(other.prior()), other.belief().state(),
+                other.belief().forgetting(), other.belief().has_open_direction()) {}
 
-  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return prior_; }
-  [[nodiscard]] Index inputs() const { return Inputs == Eigen::Dynamic ? prior_.inputs() : Inputs; }
-  [[nodiscard]] Index outputs() const {
-    return Outputs == Eigen::Dynamic ? state_.factor.size() - terms().size() : Outputs;
-  }
+  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return belief_.prior(); }
+  [[nodiscard]] Index inputs() const { return belief_.inputs(); }
+  [[nodiscard]] Index outputs() const { return belief_.outputs(); }
 
   /// The number of rows of positive precision weight, plus the sum of all counts.
-  [[nodiscard]] double count() const { return state_.tally.count; }
+  [[nodiscard]] double count() const { return belief_.count(); }
 
   /// The degrees of freedom of predictions and coefficients. Infinite for known noise.
-  [[nodiscard]] double dof() const { return past_.dof_at(count()); }
+  [[nodiscard]] double dof() const { return belief_.dof(); }
 
   /// Whether the rows have settled all that the prior left open. Until then, asking for a
   /// distribution throws ImproperPosterior.
-  [[nodiscard]] bool is_proper() const { return !has_open_direction_ && dof() > 0; }
+  [[nodiscard]] bool is_proper() const { return belief_.is_proper(); }
 
   /// Learns from a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void update(const X& x, const Y& y, const W& weights = {}) {
-    state_.add(layout(), x, y, weights);
-    find_open_direction();
+    belief_.learn([&](State& state) { state.add(layout(), x, y, weights); });
   }
 
   /// Learns from the rows that a Summary has seen.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
   void update(const Summary<OtherScalar, OtherInputs, OtherOutputs>& summary) {
     detail::check_same_shape("the summary", summary.inputs(), summary.outputs(), layout());
-    state_.merge(layout(), summary.state());
-    find_open_direction();
+    belief_.learn([&](State& state) { summary.add_to(state, layout()); });
   }
 
   /// Learns from one observation, in O(d^2).
   template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
-    state_.add_one(layout(), x, y, weights);
-    find_open_direction();
+    belief_.learn([&](State& state) { state.add_one(layout(), x, y, weights); });
   }
 
   /// The same, with a status in place of an exception.
   template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   [[nodiscard]] Status try_update_one(const X& x, const Y& y, const W& weights = {}) noexcept {
-    const Status status = state_.try_add_one(layout(), x, y, weights);
-    find_open_direction();
+    Status status = Status::ok;
+    belief_.learn([&](State& state) { status = state.try_add_one(layout(), x, y, weights); },
+                  &status);
     return status;
   }
 
@@ -112,7 +100,7 @@ class Posterior {
       detail::fail("the forgetting factor must lie in (0, 1], but it is ", g);
     }
     if (g < 1) {
-      past_.forget(state_.factor, terms(), g, prior_dof_, count());
+      belief_.forget(g);
     }
   }
 
@@ -173,8 +161,8 @@ class Posterior {
   [[nodiscard]] InverseGamma noise_variance(Index output = 0) const {
     detail::check_index("output", output, outputs());
     const double estimate = noise_root().row(output).squaredNorm();
-    return prior_.noise().is_known() ? InverseGamma(KnownNoise(estimate))
-                                     : InverseGamma(dof() / 2, estimate * dof() / 2);
+    return prior().noise().is_known() ? InverseGamma(KnownNoise(estimate))
+                                      : InverseGamma(dof() / 2, estimate * dof() / 2);
   }
 
   /// The point estimate of the noise's standard deviation: sqrt(scale / shape).
@@ -185,7 +173,7 @@ class Posterior {
   /// The distribution of the outputs' noise covariance, where that is not known.
   [[nodiscard]] InverseWishart noise_covariance() const {
     const NoiseRoot root = noise_root();
-    if (prior_.noise().is_known()) {
+    if (prior().noise().is_known()) {
       detail::fail("the noise is known, so its covariance has no inverse-Wishart distribution");
     }
     return {dof() + static_cast<double>(outputs() - 1), dof() * root.lazyProduct(root.transpose())};
@@ -201,7 +189,7 @@ class Posterior {
         detail::by_outputs<Outputs>(noise.lazyProduct(noise.transpose()).template cast<Scalar>())};
     result.coefficients.setZero(1 + inputs() - terms().first(), outputs());
     for (Index output = 0; output < outputs(); ++output) {
-      detail::write_coefficients(state_.factor, terms(), output,
+      detail::write_coefficients(factor(), terms(), output,
                                  solution.data() + output * terms().size(),
                                  result.coefficients.col(output).data());
     }
@@ -213,41 +201,30 @@ class Posterior {
   [[nodiscard]] DrawnFunction<Scalar, Inputs, Outputs> sample_function(Engine& engine) const {
     Eigen::MatrixXd solution(terms().size(), outputs());
     const NoiseRoot noise = draw(engine, solution.data());
-    return {detail::Unchecked(), terms(), state_.factor.origin(), std::move(solution), noise};
+    return {detail::Unchecked(), terms(), factor().origin(), std::move(solution), noise};
   }
 
   /// The log density of all y seen, given X. It is double in every model, because its differences
   /// matter. An exact fit under unknown noise makes it infinite. With forgetting, it is still
   /// the sum of the one-step-ahead log densities.
-  [[nodiscard]] double log_evidence() const {
-    check_proper();
-    return detail::log_evidence(state_.factor, state_.tally, terms(), prior_.noise(), dof()) +
-           past_.lost_evidence.value() / 2;
-  }
+  [[nodiscard]] double log_evidence() const { return belief_.log_evidence(); }
 
   // For the library's own use.
-  template <int Columns>
-  Posterior(Prior<Scalar, Inputs, Outputs> prior, const detail::Accumulator<Columns>& state,
-            const detail::Forgetting<Columns>& past, bool has_open_direction)
-      : prior_(std::move(prior)),
-        state_{state.factor, state.tally},
-        prior_dof_(find_prior_dof()),
-        past_(past, state.factor.size()),
-        has_open_direction_(has_open_direction) {}
-
-  [[nodiscard]] const detail::Forgetting<columns>& forgetting() const { return past_; }
-  [[nodiscard]] bool has_open_direction() const { return has_open_direction_; }
-  [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] detail::Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
+  explicit Posterior(Belief belief) : belief_(std::move(belief)) {}
+  [[nodiscard]] const Belief& belief() const { return belief_; }
   void update(const detail::Rows& rows) {
-    state_.add(rows);
-    find_open_direction();
+    belief_.learn([&](State& state) { state.add(rows); });
   }
 
   /// The distribution of change * coefficients. An empty matrix changes nothing.
   [[nodiscard]] Coefficients coefficients(const Eigen::MatrixXd& change) const {
     const NoiseRoot noise = noise_root();
-    auto [means, root] = detail::coefficient_terms(state_.factor, terms(), change);
+    if constexpr (Outputs == 1) {
+      if (change.size() == 0 && (belief_.dual() != nullptr || terms().size() <= inputs())) {
+        return detail::deferred_coefficients(belief_, noise.value());
+      }
+    }
+    auto [means, root] = detail::coefficient_terms(factor(), terms(), change);
     if constexpr (Outputs == 1) {
       root *= noise.value();
       return {detail::Unchecked(), means.template cast<Scalar>(), std::move(root), dof()};
@@ -257,71 +234,16 @@ class Posterior {
   }
 
  private:
-  using NoiseRoot = Eigen::Matrix<double, Outputs, Outputs>;
+  using State = typename Belief::State;
+  using NoiseRoot = typename Belief::NoiseRoot;
   using Batch = detail::BatchPrediction<Scalar, Outputs>;
 
-  [[nodiscard]] const detail::CoefficientPrior& terms() const { return prior_.terms(); }
-
-  [[nodiscard]] double find_prior_dof() const {
-    return prior_.noise().dof() - static_cast<double>(prior_.flat_directions() + outputs() - 1);
+  [[nodiscard]] const detail::CoefficientPrior& terms() const { return belief_.terms(); }
+  [[nodiscard]] const detail::Factor<Belief::columns>& factor() const {
+    return belief_.state().factor;
   }
-
-  /// The first column of [1 X] whose coefficient is still open.
-  [[nodiscard]] std::optional<Index> first_open_column() const {
-    if (!terms().has_proper_slopes()) {
-      return detail::first_dependent_column(state_.factor, terms().size(), count(),
-                                            detail::epsilon<Scalar>);
-    }
-    const bool lacks_intercept =
-        prior_.intercept() == Intercept::yes && state_.factor.total_weight() == 0;
-    return lacks_intercept ? std::optional<Index>(0) : std::nullopt;
-  }
-
-  /// Rows only add knowledge, so once no direction is open this costs nothing.
-  void find_open_direction() { has_open_direction_ = has_open_direction_ && first_open_column(); }
-
-  void check_proper() const {
-    if (!is_proper()) {
-      fail_improper();
-    }
-    for (Index output = 0; output < outputs(); ++output) {
-      if (detail::has_underflowed(state_.factor, terms().size() + output)) {
-        detail::fail_underflow("y", output);
-      }
-    }
-  }
-
-  [[noreturn]] void fail_improper() const {
-    const auto flat = static_cast<double>(prior_.flat_directions());
-    const Index column = has_open_direction_ ? first_open_column().value_or(0) : 0;
-    if (count() < flat || column == 0) {
-      const double for_noise = prior_.noise().dof() > 0 ? 0 : static_cast<double>(outputs());
-      detail::fail<ImproperPosterior>("too few rows: this prior needs at least ", flat + for_noise,
-                                      ", but the model has seen ", count());
-    }
-    const Index input = terms().selection()[column - 1];
-    if (detail::has_underflowed(state_.factor, column)) {
-      detail::fail_underflow("X", input);
-    }
-    detail::fail<ImproperPosterior>(detail::describe_dependence(input),
-                                    ", and the prior is flat there; drop it, or use a ridge prior");
-  }
-
-  /// The lower triangular root of the noise covariance's point estimate.
-  [[nodiscard]] NoiseRoot noise_root() const {
-    check_proper();
-    NoiseRoot root = NoiseRoot::Identity(outputs(), outputs());
-    const NoisePrior& noise = prior_.noise();
-    const Index first = terms().size();
-    for (Index j = 0; j < outputs(); ++j) {
-      const double scale = std::sqrt(state_.factor.pivot(first + j) / dof());
-      for (Index i = j; i < outputs(); ++i) {
-        root(i, j) = noise.is_known() ? noise.known_root(j, i)
-                                      : scale * state_.factor.unit(first + j, first + i);
-      }
-    }
-    return root;
-  }
+  [[nodiscard]] detail::Layout layout() const { return belief_.layout(); }
+  [[nodiscard]] NoiseRoot noise_root() const { return belief_.noise_root(); }
 
   /// Writes drawn coefficients about the origin, and returns the root of the drawn noise.
   template <std::uniform_random_bit_generator Engine>
@@ -329,7 +251,7 @@ class Posterior {
     NoiseRoot noise = noise_root();
     detail::Variates variates(engine);
     detail::draw_noise_root(noise, dof(), variates);
-    detail::draw_coefficients(state_.factor, terms().size(), noise, variates, solution);
+    detail::draw_coefficients(factor(), terms().size(), noise, variates, solution);
     return noise;
   }
 
@@ -339,7 +261,7 @@ class Posterior {
     const NoiseRoot noise = noise_root();
     Eigen::Matrix<double, Outputs, 1> fitted;
     fitted.resize(outputs());
-    const double leverage = detail::project_row(state_.factor, layout(), x, fitted.data());
+    const double leverage = belief_.project_one(x, fitted.data());
     const double spread = std::sqrt(noise_variance + leverage);
     if constexpr (Outputs == 1) {
       return {{detail::Unchecked(), fitted.value(), spread * noise.value(), dof()}, leverage};
@@ -353,8 +275,7 @@ class Posterior {
   [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target) const {
     const NoiseRoot noise = noise_root();
     return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
-      return detail::predict_rows<Scalar, Outputs>(state_.factor, rows, target,
-                                                   Outputs == 1 ? noise(0, 0) : 1);
+      return detail::predict_rows(belief_, rows, target, Outputs == 1 ? noise(0, 0) : 1);
     });
   }
 
@@ -372,19 +293,14 @@ class Posterior {
   [[nodiscard]] MultivariateT<Scalar> project_jointly(const X& x, const W& weights,
                                                       detail::Target target) const {
     const double noise = noise_root().value();
-    detail::JointPrediction joint =
-        detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
-          return detail::predict_jointly(state_.factor, rows, target);
-        });
+    detail::JointPrediction joint = detail::with_rows(
+        layout(), x, nullptr, weights,
+        [&](const detail::Rows& rows) { return detail::predict_jointly(factor(), rows, target); });
     joint.root *= noise;
     return {detail::Unchecked(), joint.locations.cast<Scalar>(), std::move(joint.root), dof()};
   }
 
-  Prior<Scalar, Inputs, Outputs> prior_;
-  State state_;
-  double prior_dof_;
-  detail::Forgetting<columns> past_;
-  bool has_open_direction_ = true;
+  Belief belief_;
 };
 
 }  // namespace linbayes

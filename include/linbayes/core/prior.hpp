@@ -112,6 +112,11 @@ class Prior {
   // For the library's own use.
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return coefficients_; }
 
+  /// The degrees of freedom of a prediction before any row. They may be negative.
+  [[nodiscard]] double dof(Index outputs) const {
+    return noise_.dof() - static_cast<double>(flat_directions() + outputs - 1);
+  }
+
   /// A model's number of outputs, given that of its data or 0.
   [[nodiscard]] Index checked_outputs(Index outputs) const {
     if (outputs != 0 && outputs_ != 0 && outputs != outputs_) {

@@ -39,12 +39,17 @@ inline Eigen::MatrixXd coefficient_means(const Factor<>& factor, const Coefficie
   return means;
 }
 
+/// The same as coefficient_root, over the first `count` columns of the factor alone.
+inline Eigen::MatrixXd kept_coefficient_root(Factor<> factor, Index count) {
+  factor.move_origin(Eigen::VectorXd::Zero(factor.size()).eval().data());
+  return inverse_root(factor, count);
+}
+
 /// The upper triangular R such that R R' is their covariance, in units of the noise variance.
-inline Eigen::MatrixXd coefficient_root(Factor<> factor, const CoefficientPrior& prior) {
+inline Eigen::MatrixXd coefficient_root(const Factor<>& factor, const CoefficientPrior& prior) {
   const Index count = prior.size();
   const Index visible = 1 + prior.inputs - prior.first();
-  factor.move_origin(Eigen::VectorXd::Zero(factor.size()).eval().data());
-  Eigen::MatrixXd own = inverse_root(factor, count);
+  Eigen::MatrixXd own = kept_coefficient_root(factor, count);
   if (visible == count && prior.first() == 0) {
     return own;
   }

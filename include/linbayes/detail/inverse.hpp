@@ -22,9 +22,8 @@ inline Eigen::MatrixXd inverse_root(const Factor<>& factor, Index count) {
     for (Index i = 0; i < rows.rows; ++i) {
       rows.column(i)[i] = 1;
     }
-    const TriangleView<const double> corner{factor.view().row(first) + first,
-                                            factor.view().pivots + first, factor.stride(),
-                                            rows.columns};
+    TriangleView<const double> corner = factor.view().from(first);
+    corner.size = rows.columns;
     dispatch<SolveBlock>(corner, rows.columns, rows, block.leverages(), block.multipliers());
     for (Index j = 0; j < rows.columns; ++j) {
       root.col(first + j).segment(first, rows.rows) =

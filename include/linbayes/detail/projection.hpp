@@ -55,42 +55,62 @@ double project_row(const Factor<Columns>& factor, const Layout& layout, const X&
 
 /// A block of projected rows.
 struct Projected {
-  Index first;  ///< The first row's place in the batch.
-  /// Columns of [1 X] hold u, where u U = x. The rest hold the fitted values.
-  BlockView block;
+  Index first;      ///< The first row's place in the batch.
+  BlockView block;  ///< Its columns for Y hold the fitted values.
   const double* leverages;
 };
 
-template <class Consumer>
+/// Refers to a callable that takes each Projected block.
+class Consumer {
+ public:
+  template <std::invocable<const Projected&> Call>
+  Consumer(const Call& call)  // NOLINT(google-explicit-constructor)
+      : call_(&call), invoke_([](const void* erased, const Projected& block) {
+          (*static_cast<const Call*>(erased))(block);
+        }) {}
+
+  void operator()(const Projected& block) const { invoke_(call_, block); }
+
+ private:
+  const void* call_;
+  void (*invoke_)(const void*, const Projected&);
+};
+
+/// By substitution, which also leaves u in the columns for [1 X], where u U = x.
+class SolvingProjector final : public Projector {
+ public:
+  SolvingProjector(const Factor<>& factor, const Rows& rows) : factor_(factor), rows_(rows) {}
+
+  void project(Index first, BlockView view, Block& block) const override {
+    const Index inputs = 1 + rows_.inputs.count;
+    rows_.pack(first, factor_.frame(), view, block.row_scales());
+    std::fill(view.column(inputs), view.column(factor_.size()), 0.0);
+    dispatch<SolveBlock>(factor_.view(), inputs, view, block.leverages(), block.multipliers(),
+                         rows_.after(first, view));
+    for (Index j = inputs; j < factor_.size(); ++j) {
+      VectorMap fitted(view.column(j), view.rows);
+      fitted = factor_.origin()[j] - fitted.array();
+    }
+  }
+
+ private:
+  const Factor<>& factor_;
+  const Rows& rows_;
+};
+
 struct ProjectionWorker {
-  const Factor<>& factor;
   const Rows& rows;
-  const Projector* projector;
-  const Consumer& consume;
-  Block block{rows.size(), factor.size()};
+  const Projector& projector;
+  Consumer consume;
+  Block block;
   bool failed = false;
 
   void work(Index start, Index count) {
     block.for_each_view(start, count, [&](Index first, BlockView view) {
-      if (projector != nullptr) {
-        projector->project(first, view, block.leverages());
-      } else {
-        project(first, view);
-      }
+      projector.project(first, view, block);
       failed = failed || !is_finite(ConstVectorMap(block.leverages(), view.rows).sum());
-      consume(Projected{first, view, block.leverages()});
+      consume({first, view, block.leverages()});
     });
-  }
-
-  void project(Index first, BlockView view) {
-    const Index inputs = 1 + rows.inputs.count;
-    rows.pack(first, factor.frame(), view, block.row_scales());
-    std::fill(view.column(inputs), view.column(factor.size()), 0.0);
-    dispatch<SolveBlock>(factor.view(), inputs, view, block.leverages(), block.multipliers(), rows.after(first, view));
-    for (Index j = inputs; j < factor.size(); ++j) {
-      VectorMap fitted(view.column(j), view.rows);
-      fitted = factor.origin()[j] - fitted.array();
-    }
   }
 
   void finish() const {
@@ -100,12 +120,12 @@ struct ProjectionWorker {
   }
 };
 
-/// Calls `consume` with each block, perhaps from several threads. A projector leaves out u.
-template <std::invocable<const Projected&> Consumer>
-void project_rows(const Factor<>& factor, const Rows& rows, const Projector* projector,
-                  const Consumer& consume) {
-  for_each_chunk(rows.size(), chunk_length(factor.size()), rows.is_thread_safe(),
-                 [&] { return ProjectionWorker<Consumer>{factor, rows, projector, consume}; });
+/// Calls `consume` with each block, perhaps from several threads. [1 X Y] has `size` columns.
+inline void project_rows(Index size, const Rows& rows, const Projector& projector,
+                         Consumer consume) {
+  for_each_chunk(rows.size(), chunk_length(size), rows.is_thread_safe(), [&] {
+    return ProjectionWorker{rows, projector, consume, Block(rows.size(), size)};
+  });
 }
 
 }  // namespace linbayes::detail

@@ -38,10 +38,11 @@ class SparseProjector final : public Projector {
     }
   }
 
-  void project(Index first, BlockView block, double* leverages) const override {
+  void project(Index first, BlockView view, Block& block) const override {
+    double* const leverages = block.leverages();
     std::vector<SparseRows::Entry> entries;
     Eigen::VectorXd combined;
-    for (Index i = 0; i < block.rows; ++i) {
+    for (Index i = 0; i < view.rows; ++i) {
       shifted_.read(first + i, entries);
       double sum = 0;
       double own_terms = 0;
@@ -68,7 +69,7 @@ class SparseProjector final : public Projector {
         for (const auto [column, value] : entries) {
           fitted += value * coefficients_(column, output);
         }
-        block.column(inputs_ + output)[i] = origin_[inputs_ + output] + fitted;
+        view.column(inputs_ + output)[i] = origin_[inputs_ + output] + fitted;
       }
     }
   }

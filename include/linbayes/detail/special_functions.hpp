@@ -13,12 +13,15 @@ namespace linbayes::detail {
 namespace policies = boost::math::policies;
 
 /// Arguments are checked before Boost sees them, so it need not throw. Long double would be several
-/// times slower.
-using MathPolicy = policies::policy<
-    policies::promote_double<false>, policies::domain_error<policies::ignore_error>,
-    policies::pole_error<policies::ignore_error>, policies::overflow_error<policies::ignore_error>,
-    policies::evaluation_error<policies::ignore_error>,
-    policies::rounding_error<policies::ignore_error>>;
+/// times slower. This is the form that Boost passes on inside, so each function is compiled once.
+using MathPolicy =
+    policies::normalise<policies::policy<policies::domain_error<policies::ignore_error>,
+                                         policies::pole_error<policies::ignore_error>,
+                                         policies::overflow_error<policies::ignore_error>,
+                                         policies::evaluation_error<policies::ignore_error>,
+                                         policies::rounding_error<policies::ignore_error>>,
+                        policies::promote_float<false>, policies::promote_double<false>,
+                        policies::discrete_quantile<>, policies::assert_undefined<>>::type;
 
 inline constexpr double pi = std::numbers::pi;
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <type_traits>
 
+#include "linbayes/detail/block.hpp"
 #include "linbayes/detail/factor.hpp"
 #include "linbayes/detail/kernels/pack.hpp"
 #include "linbayes/error.hpp"
@@ -31,8 +32,7 @@ void check_row_values(const char* name, const Values& table, Index row, Selectio
 
 struct Rows;
 
-/// Writes the fitted values of the rows from `first` on into a block's columns for Y, and their
-/// leverages.
+/// A way to find fitted values and leverages.
 class Projector {
  public:
   Projector() = default;
@@ -42,7 +42,8 @@ class Projector {
   Projector& operator=(Projector&&) = delete;
   virtual ~Projector() = default;
 
-  virtual void project(Index first, BlockView block, double* leverages) const = 0;
+  /// For the rows from `first` on: fills the view's columns for Y, and the block's leverages.
+  virtual void project(Index first, BlockView view, Block& block) const = 0;
 };
 
 /// Rows of numbers, whatever holds them. This is the only part of a batch call that is compiled
@@ -140,7 +141,8 @@ class MemoryTable final : public Table {
     if (source_.row_step == columns() && source_.column_step == 1) {
       return {start, count * columns() * bytes, 0, 1};
     }
-    return {start, columns() * bytes, source_.row_step * bytes, source_.column_step == 1 ? count : 0};
+    return {start, columns() * bytes, source_.row_step * bytes,
+            source_.column_step == 1 ? count : 0};
   }
 
  private:

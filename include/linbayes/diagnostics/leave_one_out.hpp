@@ -52,7 +52,7 @@ class LeaveOneOutSolver {
       fail("X and y must be the rows that the model has seen, but they count ", tally.count,
            " and it has seen ", model.count());
     }
-    if (model.forgetting().has_forgotten) {
+    if (model.belief().forgetting().has_forgotten) {
       fail("a row cannot be left out of a model that has forgotten; its log_evidence() already ",
            "scores each row before seeing it");
     }
@@ -109,7 +109,7 @@ class LeaveOneOutSolver {
   /// Returns the entries that it could not solve accurately.
   std::vector<Index> solve_in_closed_form() {
     constexpr double least_remainder = 1e-4;
-    const Factor<>& factor = model_.state().factor;
+    const Factor<>& factor = model_.belief().state().factor;
     const Index output = factor.size() - 1;
     const double variance = model_.noise_variance().estimate();
     const double dof = model_.dof();
@@ -121,7 +121,8 @@ class LeaveOneOutSolver {
     for (Index first = 0; first < rows_.size(); first += block.capacity()) {
       const BlockView view = block.view(std::min(block.capacity(), rows_.size() - first));
       rows_.pack_weighted(first, factor.frame(), view, block.row_scales());
-      dispatch<SolveBlock>(factor.view(), output, view, block.leverages(), block.multipliers(), rows_.after(first, view));
+      dispatch<SolveBlock>(factor.view(), output, view, block.leverages(), block.multipliers(),
+                           rows_.after(first, view));
       if (!is_finite(ConstVectorMap(block.leverages(), view.rows).sum() +
                      ConstVectorMap(view.column(output), view.rows).sum())) {
         fail_prediction(rows_);
@@ -202,9 +203,10 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
 [[nodiscard]] LeaveOneOut<Scalar> leave_one_out(const Posterior<Scalar, Inputs>& model, const X& x,
                                                 const Y& y, const W& weights = {}) {
   const auto outputs = detail::make_table(y, 1);
-  return detail::with_rows(model.layout(), x, &outputs, weights, [&](const detail::Rows& rows) {
-    return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
-  });
+  return detail::with_rows(model.belief().layout(), x, &outputs, weights,
+                           [&](const detail::Rows& rows) {
+                             return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
+                           });
 }
 
 template <Real Scalar, RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>

@@ -2,11 +2,25 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <functional>
+#include <memory>
 #include <utility>
 
+#include "linbayes/detail/lazy.hpp"
 #include "linbayes/distributions/student_t_batch.hpp"
 
 namespace linbayes {
+
+namespace detail {
+
+/// A root that is too large to form unless it is needed whole.
+struct DeferredRoot {
+  std::function<double(Index)> marginal_scale;
+  std::function<Eigen::MatrixXd()> make;
+  Lazy<Eigen::MatrixXd> root;
+};
+
+}  // namespace detail
 
 /// The multivariate t distribution. Infinite degrees of freedom make it a normal.
 template <Real Scalar = double, int Size = Eigen::Dynamic>
@@ -21,12 +35,17 @@ class MultivariateT {
   MultivariateT(detail::Unchecked /*tag*/, Vector location, Root root, double dof)
       : location_(std::move(location)), root_(std::move(root)), dof_(dof) {}
 
+  MultivariateT(detail::Unchecked /*tag*/, Vector location,
+                const std::shared_ptr<detail::DeferredRoot>& root, double dof)
+    requires(Size == Eigen::Dynamic)
+      : location_(std::move(location)), deferred_(root), dof_(dof) {}
+
   [[nodiscard]] Index size() const { return location_.size(); }
   [[nodiscard]] const Vector& location() const& { return location_; }
   [[nodiscard]] Vector location() && { return std::move(location_); }
   [[nodiscard]] double dof() const { return dof_; }
   [[nodiscard]] Matrix scale_matrix() const {
-    return (root_ * root_.transpose()).template cast<Scalar>();
+    return (root() * root().transpose()).template cast<Scalar>();
   }
 
   /// The location. With 1 degree of freedom or fewer, that is a mean only by symmetry.
@@ -41,7 +60,8 @@ class MultivariateT {
 
   [[nodiscard]] StudentT<Scalar> marginal(Index j) const {
     detail::check_index("the component", j, size());
-    return {detail::Unchecked(), location_[j], detail::safe_norm(root_.row(j)), dof_};
+    return {detail::Unchecked(), location_[j],
+            deferred_ ? deferred_->marginal_scale(j) : detail::safe_norm(root_.row(j)), dof_};
   }
 
   [[nodiscard]] StudentTBatch<Scalar> marginals() const {
@@ -63,19 +83,20 @@ class MultivariateT {
       detail::check_not_nan("value", entry);
     }
 
-    const bool lower = root_.isLowerTriangular(0);
+    const Root& triangle = root();
+    const bool lower = triangle.isLowerTriangular(0);
     double log_determinant = 0;
     bool has_mass = detail::all_finite(z);
     for (Index step = 0; step < size() && has_mass; ++step) {
       const Index j = lower ? step : size() - 1 - step;
       const Index rest = size() - 1 - step;
       const Index start = lower ? j + 1 : 0;
-      const double diagonal = root_(j, j);
+      const double diagonal = triangle(j, j);
       has_mass = diagonal != 0 || z[j] == 0;
       z[j] = diagonal != 0 ? z[j] / diagonal : 0;
       log_determinant += std::log(std::abs(diagonal));
       for (Index i = start; i < start + rest; ++i) {
-        z[i] -= z[j] * root_(i, j);
+        z[i] -= z[j] * triangle(i, j);
       }
     }
     const detail::StandardT standard(dof_);
@@ -96,14 +117,23 @@ class MultivariateT {
     const double divisor = variates.chi_ratio(dof_);
     Eigen::Matrix<double, Size, 1> draw = location_.template cast<double>();
     for (Index j = 0; j < size(); ++j) {
-      draw += variates.normal() / divisor * root_.col(j);
+      draw += variates.normal() / divisor * root().col(j);
     }
     return draw.template cast<Scalar>();
   }
 
  private:
+  [[nodiscard]] const Root& root() const {
+    if constexpr (Size == Eigen::Dynamic) {
+      return deferred_ ? deferred_->root.get(deferred_->make) : root_;
+    } else {
+      return root_;
+    }
+  }
+
   Vector location_;
   Root root_;
+  std::shared_ptr<const detail::DeferredRoot> deferred_;  ///< If set, it stands for the root.
   double dof_;
 };
 

@@ -38,9 +38,16 @@ struct Format<Summary<Scalar, Inputs, Outputs>>
     : FormatOf<ModelKind::summary, Scalar, Inputs, Outputs> {
   using Model = Summary<Scalar, Inputs, Outputs>;
 
-  static void write(WordWriter& out, const Model& summary) { write_state(out, summary.state()); }
+  static void write(WordWriter& out, const Model& summary) {
+    if (!write_held_rows(out, summary.held_rows())) {
+      write_state(out, summary.state());
+    }
+  }
 
   static Model read(WordReader& in, Sizes sizes) {
+    if (auto rows = read_held_rows(in, sizes.inputs, sizes.outputs)) {
+      return Model(std::move(*rows));
+    }
     return {sizes.inputs, read_state(in, 1 + sizes.inputs + sizes.outputs, Intercept::yes)};
   }
 };
@@ -106,23 +113,30 @@ struct Format<Posterior<Scalar, Inputs, Outputs>>
 
   static void write(WordWriter& out, const Model& model) {
     PriorFormat::write(out, model.prior());
-    write_state(out, model.state());
-    out.flag(model.has_open_direction());
-    const auto& past = model.forgetting();
+    const auto& belief = model.belief();
+    if (write_held_rows(out, belief.dual() != nullptr ? &belief.dual()->rows() : nullptr)) {
+      return;
+    }
+    write_state(out, belief.state());
+    out.flag(belief.has_open_direction());
+    const auto& past = belief.forgetting();
     out.flag(past.has_forgotten);
     for (const double value :
          {past.dof, past.count, past.lost_evidence.sum, past.lost_evidence.product}) {
       out.real(value);
     }
-    out.reals(past.largest_pivots.data(), model.state().factor.size());
+    out.reals(past.largest_pivots.data(), belief.state().factor.size());
   }
 
   static Model read(WordReader& in, Sizes sizes) {
     auto prior = PriorFormat::read(in, sizes);
     const Index size = prior.terms().size() + prior.checked_outputs(sizes.outputs);
+    if (auto rows = read_held_rows(in, sizes.inputs, sizes.outputs)) {
+      return {std::move(prior), Summary<Scalar, Inputs, Outputs>(std::move(*rows))};
+    }
     const auto state = read_state(in, size, prior.intercept());
     const bool has_open_direction = in.flag();
-    Forgetting<Eigen::Dynamic> past(0, size);
+    Forgetting<Eigen::Dynamic> past(prior.dof(sizes.outputs), size);
     past.has_forgotten = in.flag();
     past.dof = in.any_real();
     past.count = in.non_negative();
@@ -130,7 +144,7 @@ struct Format<Posterior<Scalar, Inputs, Outputs>>
     in.reals(past.largest_pivots.data(), size);
     WordReader::expect(!is_nan(past.dof) && is_finite(past.dof) != prior.noise().is_known(),
                        "the degrees of freedom are not valid");
-    return {std::move(prior), state, past, has_open_direction};
+    return Model(typename Model::Belief(std::move(prior), state, past, has_open_direction));
   }
 };
 
@@ -154,26 +168,14 @@ struct Format<Window<Scalar, Inputs, Outputs>>
 
   static Model read(WordReader& in, Sizes sizes) {
     const Index length = in.integer(std::numeric_limits<Index>::max());
-    const Index width = sizes.inputs + sizes.outputs + 2;
-    Index room = length;
-    const auto read_stack = [&] {
-      const Index rows = in.integer(std::min(room, in.left() / width));
-      room -= rows;
-      std::vector<double> stack(static_cast<std::size_t>(rows * width));
-      std::ranges::generate(stack, [&] { return in.any_real(); });
-      for (const double* row = stack.data(); row != stack.data() + rows * width; row += width) {
-        const double& weight = row[width - 2];
-        const auto is_valid = [&](const double& value) {
-          return is_below(value, value_limit(weight));
-        };
-        WordReader::expect(
-            is_valid_weight(weight) && (weight == 0 || std::all_of(row, &weight, is_valid)),
-            "a window holds a row that is not valid");
-      }
-      return stack;
-    };
-    return {length, PriorFormat::read(in, sizes),
-            typename Model::Stacks{read_stack(), read_stack(), SummaryFormat::read(in, sizes)}};
+    auto prior = PriorFormat::read(in, sizes);
+    const Index values = sizes.inputs + sizes.outputs;
+    std::vector<double> old_rows = read_rows(in, length, values, 1);
+    std::vector<double> new_rows =
+        read_rows(in, length - std::ssize(old_rows) / (values + 2), values, 1);
+    return {length, std::move(prior),
+            typename Model::Stacks{std::move(old_rows), std::move(new_rows),
+                                   SummaryFormat::read(in, sizes)}};
   }
 };
 

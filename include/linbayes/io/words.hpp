@@ -1,13 +1,15 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "linbayes/core/accumulator.hpp"
+#include "linbayes/core/held_rows.hpp"
 
 // Models as flat lists of 64-bit words, for files and for messages. docs/saved-models.md gives the
 // layout.
@@ -145,6 +147,46 @@ inline Accumulator<Eigen::Dynamic> read_state(WordReader& in, Index size, Interc
     in.reals(state.factor.view().row(i) + i + 1, size - i - 1);
   }
   return state;
+}
+
+/// Reads at most `most` rows. Each is `values` values, a weight, and `extra` more numbers.
+inline std::vector<double> read_rows(WordReader& in, Index most, Index values, Index extra) {
+  const Index width = values + 1 + extra;
+  std::vector<double> rows(
+      static_cast<std::size_t>(width * in.integer(std::min(most, in.left() / width))));
+  std::ranges::generate(rows, [&] { return in.any_real(); });
+  for (const double* row = rows.data(); row != rows.data() + rows.size(); row += width) {
+    const double& weight = row[values];
+    const auto is_valid = [&](const double& value) { return is_below(value, value_limit(weight)); };
+    WordReader::expect(
+        is_valid_weight(weight) && (weight > 0 ? std::all_of(row, &weight, is_valid) : extra > 0),
+        "it holds a row that is not valid");
+  }
+  return rows;
+}
+
+/// Writes whether there are any, and then the rows.
+inline bool write_held_rows(WordWriter& out, const HeldRows* rows) {
+  out.flag(rows != nullptr);
+  if (rows != nullptr) {
+    out.integer(rows->size());
+    out.reals(rows->values().data(), std::ssize(rows->values()));
+    out.real(rows->tally().count);
+    out.real(rows->tally().log_weights);
+  }
+  return rows != nullptr;
+}
+
+inline std::optional<HeldRows> read_held_rows(WordReader& in, Index inputs, Index outputs) {
+  if (!in.flag()) {
+    return std::nullopt;
+  }
+  HeldRows rows{inputs,
+                outputs,
+                read_rows(in, in.left(), inputs + outputs, 0),
+                {in.non_negative(), in.real()}};
+  WordReader::expect(outputs > 0 && HeldRows::suit(rows.size(), inputs), "its rows are not wide");
+  return rows;
 }
 
 }  // namespace linbayes::detail

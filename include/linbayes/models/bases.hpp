@@ -218,7 +218,7 @@ class CustomBasis : public Basis {
 
   template <class Function>
   static auto by_row(Function function) {
-    return [function](detail::InputMap x, detail::ValueMap values) {
+    return [function](const detail::InputMap& x, detail::ValueMap values) {
       Eigen::VectorXd input(x.cols());
       Eigen::VectorXd output(values.cols());
       for (Index row = 0; row < x.rows(); ++row) {

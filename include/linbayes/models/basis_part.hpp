@@ -17,7 +17,7 @@ namespace linbayes::detail {
 /// A user's callable.
 struct CustomFunctions {
   Index count;
-  std::function<void(InputMap, ValueMap)> expand;
+  std::function<void(const InputMap&, ValueMap)> expand;
 
   [[nodiscard]] Index size() const { return count; }
 };
@@ -45,7 +45,7 @@ struct BasisPart {
     return std::visit([](const auto& family) { return family.size(); }, functions);
   }
 
-  void expand(InputMap x, ValueMap values) const {
+  void expand(const InputMap& x, ValueMap values) const {
     Scratch storage(x.rows() * inputs());
     ValueMap z(storage.data(), x.rows(), inputs());
     for (Index j = 0; j < inputs(); ++j) {

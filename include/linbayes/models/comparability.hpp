@@ -14,19 +14,19 @@ class EvidenceTerms {
  public:
   template <Real Scalar>
   explicit EvidenceTerms(const Posterior<Scalar>& model)
-      : tally_(model.state().tally),
+      : tally_(model.belief().state().tally),
         rounding_(100 * epsilon<Scalar>),
         has_flat_noise_(model.prior().noise().dof() == 0),
         has_intercept_(model.prior().intercept() == Intercept::yes),
         has_flat_intercept_(has_intercept_ && model.prior().terms().pivots[0] == 0),
         flat_directions_(model.prior().flat_directions()),
-        posterior_(model.state().factor),
-        prior_(Posterior<Scalar>(model.prior()).state().factor) {
-    if (model.forgetting().has_forgotten) {
+        posterior_(model.belief().state().factor),
+        prior_(Posterior<Scalar>(model.prior()).belief().state().factor) {
+    if (model.belief().forgetting().has_forgotten) {
       refuse(
           "one has forgotten which rows it saw; add the members first, and let the mixture forget");
     }
-    measure_flat_directions(model.prior().terms(), model.state().factor);
+    measure_flat_directions(model.prior().terms(), model.belief().state().factor);
   }
 
   void check_comparable(const EvidenceTerms& other) const {

@@ -61,7 +61,7 @@ class ExpandedTable : public Table {
     Eigen::ArrayXd one(columns());
     for (Index i = 0; i < count; ++i) {
       const Eigen::ArrayXd row = x.row(i);
-      if (std::all_of(row.begin(), row.end(), is_good)) {
+      if (std::all_of(row.data(), row.data() + row.size(), is_good)) {
         basis_.expand(row.data(), 1, one.data());
         result.row(i) = one;
       }

@@ -26,7 +26,7 @@ class Window {
   };
 
   /// `outputs` is needed only where neither the type nor the prior gives their number.
-  Window(Index length, Prior<Scalar, Inputs, Outputs> prior, Index outputs = 0)
+  Window(Index length, const Prior<Scalar, Inputs, Outputs>& prior, Index outputs = 0)
       : Window(length, prior, Stacks{{}, {}, Sum(prior.inputs(), prior.checked_outputs(outputs))}) {
   }
 
@@ -71,11 +71,7 @@ class Window {
   }
 
   /// The fit of its rows under its prior, in O(d^3).
-  [[nodiscard]] Posterior<Scalar, Inputs, Outputs> posterior() const {
-    Posterior<Scalar, Inputs, Outputs> model(prior_, outputs());
-    model.update(summary());
-    return model;
-  }
+  [[nodiscard]] Posterior<Scalar, Inputs, Outputs> posterior() const { return {prior_, summary()}; }
 
   // For the library's own use.
   Window(Index length, Prior<Scalar, Inputs, Outputs> prior, Stacks stacks)

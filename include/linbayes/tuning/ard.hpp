@@ -27,13 +27,9 @@ template <Real Scalar, int Inputs, int Outputs>
 Posterior<Scalar, Inputs, Outputs> fit_relevant(const Summary<Scalar, Inputs, Outputs>& summary,
                                                 const Relevances& relevances,
                                                 const ArdOptions& options) {
-  Posterior<Scalar, Inputs, Outputs> model(
-      Prior<Scalar, Inputs, Outputs>::diagonal(
-          relevances.precisions, options.noise ? NoisePrior(*options.noise) : NoisePrior(),
-          options.intercept),
-      summary.outputs());
-  model.update(summary);
-  return model;
+  const NoisePrior noise = options.noise ? NoisePrior(*options.noise) : NoisePrior();
+  return {Prior<Scalar, Inputs, Outputs>::diagonal(relevances.precisions, noise, options.intercept),
+          summary};
 }
 
 }  // namespace detail

@@ -34,9 +34,21 @@ class EvidenceCurve {
     double misfit;  ///< log |Q|
   };
 
-  /// Input j is multiplied by scales[j].
-  EvidenceCurve(const Factor<>& factor, const Eigen::VectorXd& scales)
-      : EvidenceCurve(ScaledRoot(factor, scales)) {}
+  explicit EvidenceCurve(ScaledRoot&& root)
+      : outputs_(root.outputs()),
+        rank_(root.rank()),
+        height_(rank_ + outputs_),
+        storage_(2 * rank_ + height_ * outputs_),
+        least_squares_(root.residuals().squaredNorm()) {
+    double* const diagonal = storage_.data();
+    double* const targets = diagonal + 2 * rank_;
+    std::copy_n(root.targets().data(), rank_ * outputs_, targets);
+    std::copy_n(root.residuals().data(), outputs_ * outputs_, targets + rank_ * outputs_);
+    const BlockView rows = root.transposed();
+    dispatch<Bidiagonalize>(Bidiagonalize::Problem{rows.data, rows.stride, rank_, root.inputs(),
+                                                   targets, outputs_, diagonal, diagonal + rank_,
+                                                   rows.column(rank_)});
+  }
 
   [[nodiscard]] Point at(double t) const { return evaluate(t, nullptr, nullptr); }
 
@@ -54,22 +66,6 @@ class EvidenceCurve {
   }
 
  private:
-  explicit EvidenceCurve(ScaledRoot root)
-      : outputs_(root.outputs()),
-        rank_(root.rank()),
-        height_(rank_ + outputs_),
-        storage_(2 * rank_ + height_ * outputs_),
-        least_squares_(root.residuals().squaredNorm()) {
-    double* const diagonal = storage_.data();
-    double* const targets = diagonal + 2 * rank_;
-    std::copy_n(root.targets().data(), rank_ * outputs_, targets);
-    std::copy_n(root.residuals().data(), outputs_ * outputs_, targets + rank_ * outputs_);
-    const BlockView rows = root.transposed();
-    dispatch<Bidiagonalize>(Bidiagonalize::Problem{rows.data, rows.stride, rank_, root.inputs(),
-                                                   targets, outputs_, diagonal, diagonal + rank_,
-                                                   rows.column(rank_)});
-  }
-
   Point evaluate(double t, Logs* logs, Eigen::MatrixXd* root) const {
     // Q = U' W U, for rows U and weights W, and minus its slope is the symmetric part of U' W V.
     Scratch work(height_ * (2 * outputs_ + 1));

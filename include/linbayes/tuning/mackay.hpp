@@ -50,8 +50,8 @@ class ClassicEvidence {
       : data_(data),
         noise_(noise),
         total_variance_(data.shared_variance()),
-        curve_(data.factor(),
-               (data.variances().array() > 0).cast<double>() / std::sqrt(total_variance_)) {}
+        curve_(data.narrow_root((data.variances().array() > 0).cast<double>() /
+                                std::sqrt(total_variance_))) {}
 
   [[nodiscard]] const EvidenceCurve& curve() const { return curve_; }
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 
 #include "linbayes/detail/factor.hpp"
 
 namespace linbayes::detail {
 
-/// The triangular root of a factor's centred [X Y], without its empty rows and with each input
+/// A root of the centred [X Y], without its empty rows and with each input
 /// scaled:
 ///
 ///     [ A  B ]
@@ -47,11 +48,32 @@ class ScaledRoot {
     }
   }
 
+  /// From wide rows, which leave no residuals: the transpose of A, and B.
+  ScaledRoot(const Eigen::MatrixXd& inputs, const Eigen::MatrixXd& targets)
+      : inputs_(inputs.rows()),
+        outputs_(targets.cols()),
+        rank_(targets.rows()),
+        stride_(round_up(inputs_, BlockView::row_step)),
+        storage_(targets_start() + (rank_ + outputs_) * outputs_),
+        is_triangular_(false) {
+    storage_.set_zero();
+    for (Index i = 0; i < rank_; ++i) {
+      VectorMap(transposed().column(i), inputs_) = inputs.col(i);
+    }
+    VectorMap(storage_.data() + targets_start(), targets.size()) =
+        ConstVectorMap(targets.data(), targets.size());
+  }
+
+  /// How many of A's rows may be non-zero in this column.
+  [[nodiscard]] Index depth(Index column) const {
+    return is_triangular_ ? std::min(rank_, column + 1) : rank_;
+  }
+
   [[nodiscard]] Index inputs() const { return inputs_; }
   [[nodiscard]] Index outputs() const { return outputs_; }
   [[nodiscard]] Index rank() const { return rank_; }
 
-  /// The transpose of A. Row i of A is 0 before column i.
+  /// The transpose of A.
   [[nodiscard]] BlockView transposed() { return {storage_.data(), stride_, inputs_, rank_}; }
 
   /// B
@@ -72,6 +94,7 @@ class ScaledRoot {
   Index rank_;
   Index stride_;
   Scratch storage_;
+  bool is_triangular_ = true;
 };
 
 }  // namespace linbayes::detail

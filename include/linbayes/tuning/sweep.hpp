@@ -34,8 +34,8 @@ class Sweep {
   };
 
   Sweep(const TuningData& data, std::optional<double> known_variance, Index most_kept)
-      : root_(data.factor(), (data.variances().array() > 0)
-                                 .select((data.count() * data.variances().array()).rsqrt(), 0)),
+      : root_(data.root((data.variances().array() > 0)
+                            .select((data.count() * data.variances().array()).rsqrt(), 0))),
         least_misfit_(root_.outputs(), Intercept::yes),
         known_variance_(known_variance),
         rows_(data.free_rows()),
@@ -164,7 +164,7 @@ class Sweep {
 
   /// Works out G's column for an input that is not kept.
   void find_column(Index input) {
-    const BlockView rows = root_.transposed().left(std::min(rank(), input + 1));
+    const BlockView rows = root_.transposed().left(root_.depth(input));
     for (Index i = 0; i < rows.columns; ++i) {
       multiples_[i] = -rows.column(i)[input];
     }
@@ -233,7 +233,8 @@ class Sweep {
       for (Index output = 0; output < outputs(); ++output) {
         column(inputs() + output) = root_.targets().col(output).segment(first, view.rows);
       }
-      const Index empty = std::ranges::count_if(kept_, [first](Index j) { return j < first; });
+      const Index empty =
+          std::ranges::count_if(kept_, [&](Index j) { return root_.depth(j) <= first; });
       dispatch<Reflect>(top, view, empty, count());
 
       for (Index j = count(); j < inputs(); ++j) {

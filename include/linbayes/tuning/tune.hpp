@@ -92,7 +92,7 @@ inline DefaultPrecisions default_precisions(const TuningData& data,
     result.precisions *= static_cast<double>(varying);
     const Eigen::VectorXd scales =
         (data.variances().array() > 0).select(result.precisions.array().rsqrt(), 0);
-    result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.factor(), scales), data);
+    result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.narrow_root(scales)), data);
     result.precisions /= result.signal_to_noise;
   }
   return result;

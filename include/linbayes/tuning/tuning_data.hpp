@@ -2,12 +2,12 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <numeric>
 #include <optional>
-#include <vector>
 
 #include "linbayes/core/summary.hpp"
 #include "linbayes/detail/conditioning.hpp"
+#include "linbayes/detail/semidefinite.hpp"
+#include "linbayes/tuning/scaled_root.hpp"
 
 namespace linbayes::detail {
 
@@ -20,19 +20,32 @@ class TuningData {
       : inputs_(summary.inputs()),
         outputs_(summary.outputs()),
         count_(summary.count()),
-        log_weights_(summary.state().tally.log_weights),
-        rounding_(epsilon<Scalar>) {
-    const auto& source = summary.state().factor;
-    if constexpr (column_count(Inputs, Outputs) == Eigen::Dynamic) {
-      factor_ = &source;
-    }
-    if (factor_ == nullptr || intercept == Intercept::no) {
-      factor_ = &own_factor_.emplace(source.size(), intercept);
-      merge(*own_factor_, source);
-    }
+        log_weights_(summary.tally().log_weights),
+        rounding_(epsilon<Scalar>),
+        intercept_(intercept) {
     check_rows();
-    measure_inputs();
-    check_outputs();
+    if (const HeldRows* rows = summary.held_rows()) {
+      measure(held_.emplace(rows->centred(intercept)));
+    } else {
+      const auto& source = summary.state().factor;
+      if constexpr (column_count(Inputs, Outputs) == Eigen::Dynamic) {
+        factor_ = &source;
+      }
+      if (factor_ == nullptr || intercept == Intercept::no) {
+        factor_ = &own_factor_.emplace(source.size(), intercept);
+        merge(*own_factor_, source);
+      }
+      measure(*factor_);
+    }
+    find_variances();
+    for (Index output = 0; output < outputs_; ++output) {
+      check_not_underflowed("y", inputs_, output);
+    }
+    if (Outputs != 1 && outputs_ > 1) {
+      Accumulator<Eigen::Dynamic> alone{{1 + outputs_, intercept}, {}};
+      summary.add_to(alone, {inputs_, outputs_, {0}});
+      check_not_collinear(alone.factor);
+    }
   }
 
   TuningData(const TuningData&) = delete;
@@ -41,14 +54,29 @@ class TuningData {
   TuningData& operator=(TuningData&&) = delete;
   ~TuningData() = default;
 
-  [[nodiscard]] const Factor<>& factor() const { return *factor_; }
+  /// With input j multiplied by scales[j].
+  [[nodiscard]] ScaledRoot root(const Eigen::VectorXd& scales) const {
+    return held_ ? ScaledRoot(scaled_rows(scales), held_outputs()) : ScaledRoot(*factor_, scales);
+  }
+
+  /// The same up to a rotation of the inputs, which leaves wide data no wider than they are tall.
+  [[nodiscard]] ScaledRoot narrow_root(const Eigen::VectorXd& scales) const {
+    if (!held_) {
+      return root(scales);
+    }
+    const Index rank = held_->transposed.cols();
+    return {
+        lower_root(factor_tall(scaled_rows(scales), 0)).bottomRightCorner(rank, rank).transpose(),
+        held_outputs()};
+  }
+
   [[nodiscard]] Index inputs() const { return inputs_; }
   [[nodiscard]] Index outputs() const { return outputs_; }
   [[nodiscard]] double count() const { return count_; }
   [[nodiscard]] double log_weights() const { return log_weights_; }
 
   /// The rows that are left once a flat intercept is settled.
-  [[nodiscard]] double free_rows() const { return count_ - factor().constant(); }
+  [[nodiscard]] double free_rows() const { return count_ - constant(); }
 
   /// Each input's weighted sum of squares over n, centred if there is an intercept. It is 0 for an
   /// input that is constant to rounding.
@@ -77,65 +105,80 @@ class TuningData {
   /// are spread over all rows, but those of arithmetic may all lie along one input.
   [[nodiscard]] double output_rounding(Index output) const {
     const Index j = 1 + inputs_ + output;
-    return rounding_epsilons * (rounding_ * std::sqrt(squares_[j] + factor().mean_squares(j)) +
+    return rounding_epsilons * (rounding_ * std::sqrt(squares_[j] + mean_squares_[j]) +
                                 epsilon<> * std::sqrt(count_ * squares_[j]));
   }
 
   /// The variance, or for a constant input a stand-in in the same unit: its square, or 1 for 0.
   [[nodiscard]] double unit_variance(Index input) const {
-    check_not_underflowed(input);
+    check_not_underflowed("X", 0, input);
     if (variances_[input] > 0) {
       return variances_[input];
     }
-    const double squares = factor().mean_squares(1 + input);
-    return (squares > square(smallest_value) ? squares : factor().total_weight()) / count_;
+    const double squares = mean_squares_[1 + input];
+    return (squares > square(smallest_value) ? squares : mean_squares_[0]) / count_;
   }
 
   /// Fails if an input that is to be scaled by its own variance is too small to have one.
   void check_no_input_underflowed() const {
     for (Index input = 0; input < inputs_; ++input) {
-      check_not_underflowed(input);
+      check_not_underflowed("X", 0, input);
     }
   }
 
  private:
-  void check_not_underflowed(Index input) const {
-    if (has_underflowed(factor(), 1 + input)) {
-      fail_underflow("X", input);
+  [[nodiscard]] double constant() const { return intercept_ == Intercept::yes ? 1 : 0; }
+
+  [[nodiscard]] Eigen::MatrixXd scaled_rows(const Eigen::VectorXd& scales) const {
+    return scales.asDiagonal() * held_->transposed.topRows(inputs_);
+  }
+  [[nodiscard]] Eigen::MatrixXd held_outputs() const {
+    return held_->transposed.bottomRows(outputs_).transpose();
+  }
+
+  void measure(const Factor<>& factor) {
+    squares_ = factor.centred_squares();
+    mean_squares_ = Eigen::VectorXd::NullaryExpr(factor.size(),
+                                                 [&](Index j) { return factor.mean_squares(j); });
+  }
+
+  void measure(const CentredRows& rows) {
+    squares_.setZero(rows.origin.size());
+    mean_squares_.setConstant(rows.origin.size(), rows.total_weight);
+    const Index size = rows.offset.size();
+    for (Index i = 0; i < rows.transposed.cols(); ++i) {
+      squares_.tail(size) += rows.transposed.col(i).cwiseAbs2();
+    }
+    mean_squares_.tail(size).array() *= (rows.origin.tail(size) + rows.offset).array().square();
+  }
+
+  /// `first` is where the named argument's columns start among those of [X Y].
+  void check_not_underflowed(const char* name, Index first, Index column) const {
+    const Index j = 1 + first + column;
+    if (squares_[j] + mean_squares_[j] < square(smallest_value) &&
+        (held_ ? held_->origin[j] != 0 || !held_->transposed.row(j - 1).isZero(0)
+               : has_underflowed(*factor_, j))) {
+      fail_underflow(name, column);
     }
   }
 
   void check_rows() const {
     if (count_ <= 1 || free_rows() <= static_cast<double>(outputs_ - 1)) {
       fail("too few rows to tune a prior: it takes at least ",
-           std::max(2.0, factor().constant() + static_cast<double>(outputs_)), ", but there are ",
-           count_);
+           std::max(2.0, constant() + static_cast<double>(outputs_)), ", but there are ", count_);
     }
   }
 
-  void measure_inputs() {
-    squares_ = factor().centred_squares();
+  void find_variances() {
     variances_ = squares_.segment(1, inputs_);
     for (Index input = 0; input < inputs_; ++input) {
-      const double noise = square(rounding_epsilons * rounding_) * factor().mean_squares(1 + input);
+      const double noise = square(rounding_epsilons * rounding_) * mean_squares_[1 + input];
       const bool varies = variances_[input] > std::max(noise, smallest_pivot);
       variances_[input] = varies ? variances_[input] / count_ : 0;
     }
   }
 
-  void check_outputs() const {
-    for (Index output = 0; output < outputs_; ++output) {
-      if (has_underflowed(factor(), 1 + inputs_ + output)) {
-        fail_underflow("y", output);
-      }
-    }
-    if (outputs_ == 1) {
-      return;
-    }
-    std::vector<Index> columns(static_cast<std::size_t>(1 + outputs_));
-    std::iota(columns.begin() + 1, columns.end(), 1 + inputs_);
-    Factor<> alone(1 + outputs_, factor().intercept());
-    merge(alone, factor(), {1 + outputs_, columns.data()});
+  void check_not_collinear(const Factor<>& alone) const {
     if (const auto column = first_dependent_column(alone, 1 + outputs_, count_, rounding_)) {
       fail("outputs must not be collinear, but column ", *column - 1,
            " of y is constant or collinear with the columns before it");
@@ -147,9 +190,12 @@ class TuningData {
   double count_;
   double log_weights_;
   double rounding_;  ///< The epsilon of the data's own type.
+  Intercept intercept_;
+  std::optional<CentredRows> held_;  ///< For wide data, in place of a factor.
   std::optional<Factor<>> own_factor_;
   const Factor<>* factor_ = nullptr;
-  Eigen::VectorXd squares_;
+  Eigen::VectorXd squares_;       ///< Of [1 X Y], about their means.
+  Eigen::VectorXd mean_squares_;  ///< What the means add to those.
   Eigen::VectorXd variances_;
 };
 

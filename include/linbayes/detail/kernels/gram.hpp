@@ -10,8 +10,10 @@ namespace linbayes::detail {
 /// undefined.
 struct AddGram {
   template <class L>
-  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram, Lookahead ahead = {}) {
-    ahead.spread_over(block.columns * (block.columns + panel_width) / (2 * panel_width * tile_depth));
+  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram,
+                                  Lookahead ahead = {}) {
+    ahead.spread_over(block.columns * (block.columns + panel_width) /
+                      (2 * panel_width * tile_depth));
     // A band of columns stays in the first-level cache while the others stream past it.
     constexpr Index band_width = 2 * panel_width;
     for (Index band = 0; band < block.columns; band += band_width) {
@@ -40,6 +42,29 @@ struct SubtractFit {
   LINBAYES_INLINE static void run(double* target, BlockView block, const double* coefficients) {
     subtract_product<L, 1>(target, block.data, block.stride, block.rows,
                            Multipliers<const double>{coefficients, 0}, block.columns);
+  }
+};
+
+/// target -= source * matrix, for blocks of one stride.
+struct SubtractProduct {
+  template <class L>
+  LINBAYES_INLINE static void run(BlockView target, BlockView source,
+                                  Multipliers<const double> matrix) {
+    constexpr Index depth = 96;  // These columns of the source stay in the cache.
+    for (Index i = 0; i < source.columns; i += depth) {
+      const Index count = std::min(depth, source.columns - i);
+      for (Index j = 0; j < target.columns;
+           j += j + panel_width <= target.columns ? panel_width : 1) {
+        const Multipliers<const double> part{&matrix(i, j), matrix.stride, matrix.step};
+        if (j + panel_width <= target.columns) {
+          subtract_product<L, panel_width>(target.column(j), source.column(i), source.stride,
+                                           source.rows, part, count);
+        } else {
+          subtract_product<L, 1>(target.column(j), source.column(i), source.stride, source.rows,
+                                 part, count);
+        }
+      }
+    }
   }
 };
 

@@ -6,8 +6,8 @@
 
 namespace linbayes::detail {
 
-/// The memory that the next block will be packed from: `runs` runs of bytes, evenly spaced. A kernel
-/// asks for a little of it at each step, so that it arrives while the kernel computes.
+/// The memory that the next block will be packed from: `runs` runs of bytes, evenly spaced. A
+/// kernel asks for a little of it at each step, so that it arrives while the kernel computes.
 struct Lookahead {
   const char* run = nullptr;
   Index run_length = 0;

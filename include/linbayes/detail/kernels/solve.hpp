@@ -46,7 +46,8 @@ struct SolveBlock {
       for (Index row = 0; row < block.rows && panel > 0; row += BlockView::row_step) {
         ahead.step();
         subtract_product<L, panel_width>(block.column(panel) + row, block.data + row, block.stride,
-                                         std::min(BlockView::row_step, block.rows - row), multipliers, panel);
+                                         std::min(BlockView::row_step, block.rows - row),
+                                         multipliers, panel);
       }
 
       // Its diagonal holds the pivots' reciprocals.

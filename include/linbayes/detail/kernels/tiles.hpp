@@ -98,8 +98,9 @@ template <class Value>
 struct Multipliers {
   Value* data;
   Index stride;
+  Index step = 1;
 
-  LINBAYES_INLINE Value& operator()(Index i, Index j) const { return data[j * stride + i]; }
+  LINBAYES_INLINE Value& operator()(Index i, Index j) const { return data[j * stride + i * step]; }
 };
 
 /// `Vectors` vectors from each of `Columns` columns, held in registers.

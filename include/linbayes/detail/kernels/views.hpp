@@ -37,6 +37,11 @@ struct TriangleView {
   Index size;
 
   [[nodiscard]] Value* row(Index i) const { return unit + i * stride; }
+
+  /// Without the rows and columns before this one.
+  [[nodiscard]] TriangleView from(Index first) const {
+    return {row(first) + first, pivots + first, stride, size - first};
+  }
 };
 
 }  // namespace linbayes::detail

@@ -14,7 +14,7 @@ struct Bumps {
 
   [[nodiscard]] Index size() const { return centres.rows(); }
 
-  void expand(InputMap z, ValueMap values) const {
+  void expand(const InputMap& z, ValueMap values) const {
     values.setZero();
     for (Index j = 0; j < size(); ++j) {
       for (Index input = 0; input < z.cols(); ++input) {

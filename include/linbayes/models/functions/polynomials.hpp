@@ -46,7 +46,7 @@ class Polynomials {
   [[nodiscard]] bool is_chebyshev() const { return chebyshev_; }
   [[nodiscard]] Index size() const { return std::ssize(terms_); }
 
-  void expand(InputMap z, ValueMap values) const {
+  void expand(const InputMap& z, ValueMap values) const {
     for (Index j = 0; j < size(); ++j) {
       const auto [input, power, rest] = term(j);
       const auto lower = [&, i = input](Index p) { return values.col(power_index(i, p)); };
@@ -87,6 +87,7 @@ class Polynomials {
   [[nodiscard]] Eigen::MatrixXd to_powers(const Eigen::VectorXd& centre,
                                           const Eigen::VectorXd& radius) const {
     std::vector<Eigen::MatrixXd> tables;
+    tables.reserve(static_cast<std::size_t>(inputs_));
     Eigen::MatrixXi exponents = Eigen::MatrixXi::Zero(inputs_, 1 + size());
     for (Index input = 0; input < inputs_; ++input) {
       tables.push_back(one_input_to_powers(centre[input], radius[input]));

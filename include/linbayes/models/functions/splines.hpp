@@ -36,7 +36,7 @@ class Splines {
   [[nodiscard]] Index size() const { return knots_.size() + degree_ - 2; }
 
   /// By the recurrence of Cox and de Boor.
-  void expand(InputMap z, ValueMap values) const {
+  void expand(const InputMap& z, ValueMap values) const {
     values.setZero();
     const Index last = knots_.size() - 1;
     const auto knot = [&](Index i) { return knots_[std::clamp<Index>(i, 0, last)]; };

@@ -15,7 +15,7 @@ struct Harmonics {
 
   [[nodiscard]] Index size() const { return 2 * count; }
 
-  void expand(InputMap z, ValueMap values) const {
+  void expand(const InputMap& z, ValueMap values) const {
     for (Index row = 0; row < z.rows() && count > 0; ++row) {
       const double angle = 2 * pi * (z(row, 0) - std::floor(z(row, 0)));
       values(row, 0) = std::sin(angle);
@@ -34,7 +34,7 @@ struct Waves {
 
   [[nodiscard]] Index size() const { return 2 * frequencies.cols(); }
 
-  void expand(InputMap z, ValueMap values) const {
+  void expand(const InputMap& z, ValueMap values) const {
     const double amplitude = 1 / std::sqrt(static_cast<double>(frequencies.cols()));
     for (Index k = 0; k < frequencies.cols(); ++k) {
       values.col(2 * k).setZero();

@@ -1,0 +1,83 @@
+// The calls that take one row at a time.
+
+#include <linbayes/fit.hpp>
+#include <linbayes/io/serialize.hpp>
+#include <sstream>
+
+#include "workload.hpp"
+
+namespace {
+
+namespace lb = linbayes;
+using workload::Shape;
+
+template <int Inputs = Eigen::Dynamic>
+lb::Posterior<double, Inputs> fitted(Shape shape, lb::Intercept intercept = lb::Intercept::yes) {
+  const workload::Data data = workload::make_data(shape);
+  return lb::fit(data.x, data.y, lb::Prior<double, Inputs>::ridge(shape.inputs, 1, intercept));
+}
+
+template <int Inputs>
+void update_one(benchmark::State& state, Shape shape) {
+  if (Inputs != Eigen::Dynamic) {
+    shape.inputs = Inputs;
+  }
+  auto model = fitted<Inputs>(shape);
+  workload::time_rows<Inputs>(state, shape, [&](const auto& x, double y) {
+    model.update_one(x, y);
+    return model.count();
+  });
+}
+
+/// With an update, and like dlib's model without an intercept.
+void forget(benchmark::State& state, Shape shape) {
+  auto model = fitted(shape, lb::Intercept::no);
+  workload::time_rows(state, shape, [&](const auto& x, double y) {
+    model.forget(0.98);
+    model.update_one(x, y);
+    return model.count();
+  });
+}
+
+void predict_one(benchmark::State& state, Shape shape) {
+  const auto model = fitted(shape);
+  workload::time_rows(state, shape,
+                      [&](const auto& x, double /*y*/) { return model.predict_one(x); });
+}
+
+void sample(benchmark::State& state, Shape shape) {
+  const auto model = fitted(shape);
+  std::mt19937_64 engine;
+  workload::time(state, [&] { return model.sample(engine); });
+}
+
+/// The window is as long as the shape has rows.
+void window_push(benchmark::State& state, Shape shape) {
+  lb::Window<> window(shape.rows, lb::Prior<>::ridge(shape.inputs, 1));
+  workload::time_rows(state, shape, [&](const auto& x, double y) {
+    window.push(x, y);
+    return window.size();
+  });
+}
+
+void save_and_load(benchmark::State& state, Shape shape) {
+  const auto model = fitted(shape);
+  workload::time(state, [&] {
+    std::stringstream stream;
+    lb::save(stream, model);
+    return lb::load<lb::Posterior<>>(stream);
+  });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  return workload::run(argc, argv,
+                       {{"update_one", update_one<Eigen::Dynamic>},
+                        {"update_one_fixed", update_one<workload::fixed_inputs>},
+                        {"forget", forget},
+                        {"predict_one", predict_one},
+                        {"sample", sample},
+                        {"window_push", window_push},
+                        {"save_and_load", save_and_load}});
+}
