@@ -21,7 +21,7 @@ void update_one(benchmark::State& state, Shape shape) {
   Eigen::Vector<double, size> gain(count);
   double misfit = 0;
   workload::time_rows<Inputs>(state, shape, [&](const auto& x, double y) {
-    row.template tail<Inputs>(shape.inputs) = x;
+    row.segment(1, x.size()) = x;
     gain.noalias() = covariance * row;
     const double weight = 1 / (1 + row.dot(gain));
     const double error = y - row.dot(mean);

@@ -21,7 +21,9 @@ struct Dispatched {
 struct EightWide {
   template <class Kernel, class... Arguments>
   static auto run(Arguments... arguments) {
-    return Kernel::template run<detail::EightLanes>(arguments...);
+    using Lanes = std::conditional_t<std::derived_from<Kernel, detail::NarrowKernel>,
+                                     detail::FourLanes, detail::EightLanes>;
+    return Kernel::template run<Lanes>(arguments...);
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "linbayes/detail/lanes.hpp"
@@ -49,10 +50,12 @@ template <class Kernel, class... Arguments>
 auto dispatch(Arguments... arguments) {
 #ifdef LINBAYES_X86_DISPATCH
   const InstructionSet active = active_instruction_set();
-  if (active == InstructionSet::avx512) {
-    return run_avx512<Kernel>(arguments...);
+  if constexpr (!std::derived_from<Kernel, NarrowKernel>) {
+    if (active == InstructionSet::avx512) {
+      return run_avx512<Kernel>(arguments...);
+    }
   }
-  if (active == InstructionSet::avx2) {
+  if (active >= InstructionSet::avx2) {
     return run_avx2<Kernel>(arguments...);
   }
 #endif

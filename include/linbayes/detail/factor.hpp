@@ -106,11 +106,7 @@ class Factor {
 
   /// Multiplies `count` values by the inverse of that much of U.
   void back_substitute(Index count, double* values) const {
-    for (Index i = count - 1; i >= 0; --i) {
-      const Index later = count - 1 - i;
-      values[i] -=
-          ConstVectorMap(view().row(i) + i + 1, later).dot(ConstVectorMap(values + i + 1, later));
-    }
+    dispatch<BackSubstitute>(view(), count, values);
   }
 
   /// The coefficients of column j on the first `count` columns, about the origin.

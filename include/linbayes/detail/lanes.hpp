@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 #include <utility>
 
 #include "linbayes/detail/numeric.hpp"
@@ -43,6 +44,18 @@ struct Lanes {
     Lanes result;
     std::memcpy(static_cast<void*>(&result.values), source, sizeof(Register));
     return result;
+  }
+
+  /// For a value with several uses. Given the choice, g++ reads it from memory again for each.
+  LINBAYES_INLINE static Lanes load_once(const double* source) {
+    if constexpr (std::is_class_v<Register>) {
+      return load(source);
+    } else {
+      struct [[gnu::packed, gnu::may_alias]] Unaligned {
+        Register values;
+      };
+      return {reinterpret_cast<const volatile Unaligned*>(source)->values};
+    }
   }
 
   LINBAYES_INLINE void store(double* target) const {
@@ -94,6 +107,10 @@ struct Lanes {
     }
   }
 };
+
+/// The base of kernels on single rows. They wait on latency, which wider vectors only add to, so
+/// they get at most four lanes.
+struct NarrowKernel {};
 
 /// Eigen's own vectors: SSE2, NEON or plain scalars, on any compiler.
 using PortableLanes = Lanes<Eigen::Array2d>;

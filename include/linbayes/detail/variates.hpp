@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/random/normal_distribution.hpp>
 #include <cmath>
 #include <random>
 
@@ -14,7 +15,8 @@ class Variates {
  public:
   explicit Variates(Engine& engine) : engine_(engine) {}
 
-  double normal() { return normal_(engine_); }
+  /// Boost's ziggurat is several times faster than the standard library's method.
+  double normal() { return boost::random::normal_distribution<double>()(engine_); }
   double uniform() { return std::uniform_real_distribution<double>()(engine_); }
 
   /// sqrt(chi-squared / dof), which divides a normal to make a t. With very few degrees of freedom
@@ -34,7 +36,6 @@ class Variates {
 
  private:
   Engine& engine_;
-  std::normal_distribution<double> normal_;
 };
 
 }  // namespace linbayes::detail

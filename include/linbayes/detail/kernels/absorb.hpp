@@ -1,15 +1,19 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+
 #include "linbayes/detail/kernels/reflect.hpp"
 
 namespace linbayes::detail {
 
 /// Reflect, for a few rows that are stored by row and staggered: row i is 0 before column
 /// `first + i`. It stops before row `end` of U.
-struct AbsorbRows {
+struct AbsorbRows : NarrowKernel {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<double> factor, double* rows, Index count,
                                   Index first, Index end) {
+    static constexpr std::array<double, 2 * panel_width> masks{0, 0, 0, 0, 1, 1, 1, 1};
     for (Index j = first; j < end; ++j) {
       const Index active = std::min(count, j - first + 1);
       double squares = 0;
@@ -29,17 +33,14 @@ struct AbsorbRows {
           const double* const row = rows + i * factor.stride;
           products.add_product(L::all(row[j]), L::load(row + k));
         }
-        const L multiples = reflection.apply(factor.row(j) + k, products);
+        const L past_j = L::load(masks.data() + std::min(panel_width, panel_width + k - j - 1));
+        const L multiples = reflection.apply(factor.row(j) + k, products, past_j);
         for (Index i = 0; i < active; ++i) {
           double* const row = rows + i * factor.stride;
           L values = L::load(row + k);
           values.subtract_product(L::all(row[j]), multiples);
           values.store(row + k);
         }
-      }
-      factor.row(j)[j] = 1;
-      for (Index i = 0; i < active; ++i) {
-        rows[i * factor.stride + j] = 0;
       }
     }
   }

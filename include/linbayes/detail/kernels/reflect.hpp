@@ -18,9 +18,10 @@ class Reflection {
   Reflection() = default;
 
   LINBAYES_INLINE Reflection(double pivot, double grown) : keep_(pivot / grown), gain_(1 / grown) {
-    const double ratio = std::sqrt(pivot) / std::sqrt(grown);
-    new_share_ = 1 / (1 + ratio);
-    old_share_ = ratio * new_share_;
+    const double a = std::sqrt(pivot);
+    const double b = std::sqrt(grown);
+    new_share_ = b / (a + b);
+    old_share_ = a / (a + b);
   }
 
   /// Updates u from z.c, and returns the multiple of z that c loses.
@@ -30,11 +31,14 @@ class Reflection {
     return old_share_ * old + new_share_ * entry;
   }
 
+  /// The same in each lane where `mask` is 1. Where it is 0, the entry stays.
   template <class L>
-  [[nodiscard]] LINBAYES_INLINE L apply(double* entries, const L& products) const {
+  [[nodiscard]] LINBAYES_INLINE L apply(double* entries, const L& products, const L& mask) const {
     const L old = L::load(entries);
-    L changed = old * L::all(keep_);
-    changed.add_product(L::all(gain_), products);
+    L keep = L::all(1) - mask;
+    keep.add_product(L::all(keep_), mask);
+    L changed = old * keep;
+    changed.add_product(L::all(gain_), products * mask);
     changed.store(entries);
     L multiples = old * L::all(old_share_);
     multiples.add_product(L::all(new_share_), changed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "linbayes/detail/kernels/tiles.hpp"
@@ -10,76 +11,107 @@ namespace linbayes::detail {
 ///
 /// The rotations are free of square roots (Gentleman 1973): what is left of the row stands for
 /// x / sqrt(t), where t is 1 plus its leverage so far. That short form is stable while t is small.
-/// A step that would take t past a bound is a full rotation, which sets t back to 1.
-struct Rotate {
+/// A panel that would take t past a bound takes full rotations, which set t back to 1.
+struct Rotate : NarrowKernel {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<double> factor, double* x, Index first) {
-    constexpr double largest_t = 4;
     double t = 1;
-    double reciprocal_t = 1;
-    for (Index j = first; j < factor.size; ++j) {
-      const double value = x[j];
-      if (is_zero(value)) {
+    for (Index panel = round_down(first, panel_width); panel < factor.size; panel += panel_width) {
+      if (short_steps<L>(factor.from(panel), x + panel, t)) {
         continue;
       }
-      const double pivot = factor.pivots[j];
-      const double grown = pivot + value * value * reciprocal_t;
-      double* row = factor.row(j);
-      const Index start = round_down(j, L::width);
-      if (value * value < (largest_t - t) * pivot) {
-        const double ratio = value / pivot;
-        t += value * ratio;
-        reciprocal_t = 1 / t;
-        short_step<L>(row + start, x + start, factor.size - start, value, ratio * reciprocal_t);
-        factor.pivots[j] = grown;
-      } else if (is_below(grown, smallest_pivot)) {
-        x[j] = 0;
-      } else {
-        const double cosine = std::sqrt(pivot) / std::sqrt(grown * t);
-        full_step<L>(row + start, x + start, factor.size - start, pivot / grown,
-                     value * reciprocal_t / grown, cosine, cosine * value);
-        factor.pivots[j] = grown;
-        row[j] = 1;
-        x[j] = 0;
-        if (is_zero(pivot)) {
-          return;  // The row has taken an empty place, and nothing of it is left.
+      for (Index j = panel; j < std::min(panel + panel_width, factor.size); ++j) {
+        if (!is_zero(x[j]) && !full_step<L>(factor, x, j, t)) {
+          return;
         }
-        t = reciprocal_t = 1;
       }
     }
   }
 
  private:
-  /// x -= value * row, and then row += gain * x.
+  /// For each of a panel's rows: x -= value * row, and then row += gain * x. Returns false, with
+  /// nothing changed, if that would not be stable.
   template <class L>
-  LINBAYES_INLINE static void short_step(double* row, double* x, Index length, double value,
-                                         double gain) {
-    const L values = L::all(value);
-    const L gains = L::all(gain);
-    for (Index k = 0; k < length; k += L::width) {
-      L rows = L::load(row + k);
-      L xs = L::load(x + k);
-      xs.subtract_product(values, rows);
-      rows.add_product(gains, xs);
-      xs.store(x + k);
-      rows.store(row + k);
+  LINBAYES_INLINE static bool short_steps(TriangleView<double> factor, double* x, double& t) {
+    constexpr double largest_t = 4;
+    Grid<double, panel_width, panel_width> left;  // Entry (i, j) is x[j] before step i.
+    Grid<double, 1, panel_width> ratios;
+    Grid<double, 1, panel_width + 1> ts;
+    ts(0, 0) = t;
+    LINBAYES_UNROLL
+    for (Index j = 0; j < panel_width; ++j) {
+      left(0, j) = x[j];
+      LINBAYES_UNROLL
+      for (Index i = 0; i < j; ++i) {
+        left(i + 1, j) = left(i, j) - left(i, i) * factor.row(i)[j];
+      }
+      ratios(0, j) = is_zero(left(j, j)) ? 0 : left(j, j) / factor.pivots[j];
+      ts(0, j + 1) = ts(0, j) + left(j, j) * ratios(0, j);
     }
+    if (!is_below(ts(0, panel_width), largest_t)) {
+      return false;
+    }
+
+    Grid<L, 2, panel_width> steps;
+    double reciprocal_t = 1 / t;
+    LINBAYES_UNROLL
+    for (Index i = 0; i < panel_width; ++i) {
+      factor.pivots[i] += left(i, i) * left(i, i) * reciprocal_t;
+      reciprocal_t = 1 / ts(0, i + 1);
+      const double gain = ratios(0, i) * reciprocal_t;
+      LINBAYES_UNROLL
+      for (Index j = i + 1; j < panel_width; ++j) {
+        factor.row(i)[j] += gain * left(i + 1, j);
+      }
+      steps(0, i) = L::all(left(i, i));
+      steps(1, i) = L::all(gain);
+    }
+    for (Index k = panel_width; k < factor.size; k += L::width) {
+      L xs = L::load(x + k);
+      LINBAYES_UNROLL
+      for (Index i = 0; i < panel_width; ++i) {
+        L rows = L::load_once(factor.row(i) + k);
+        xs.subtract_product(steps(0, i), rows);
+        rows.add_product(steps(1, i), xs);
+        rows.store(factor.row(i) + k);
+      }
+      xs.store(x + k);
+    }
+    t = ts(0, panel_width);
+    return true;
   }
 
-  /// (row, x) = (keep * row + gain * x, cosine * x - sine * row)
+  /// (row, x) = (keep * row + gain * x, cosine * x - sine * row). Returns false if the row has
+  /// taken an empty place, so that nothing of it is left.
   template <class L>
-  LINBAYES_INLINE static void full_step(double* row, double* x, Index length, double keep,
-                                        double gain, double cosine, double sine) {
-    for (Index k = 0; k < length; k += L::width) {
+  LINBAYES_INLINE static bool full_step(TriangleView<double> factor, double* x, Index j,
+                                        double& t) {
+    const double value = x[j];
+    const double pivot = factor.pivots[j];
+    const double grown = pivot + value * value / t;
+    if (is_below(grown, smallest_pivot)) {
+      x[j] = 0;
+      return true;
+    }
+    const double cosine = std::sqrt(pivot) / std::sqrt(grown * t);
+    const L keep = L::all(pivot / grown);
+    const L gain = L::all(value / (grown * t));
+    double* const row = factor.row(j);
+    for (Index k = round_down(j, L::width); k < factor.size; k += L::width) {
       const L rows = L::load(row + k);
       const L xs = L::load(x + k);
-      L new_rows = rows * L::all(keep);
+      L new_rows = rows * keep;
       L new_xs = xs * L::all(cosine);
-      new_rows.add_product(L::all(gain), xs);
-      new_xs.subtract_product(L::all(sine), rows);
+      new_rows.add_product(gain, xs);
+      new_xs.subtract_product(L::all(cosine * value), rows);
       new_rows.store(row + k);
       new_xs.store(x + k);
     }
+    factor.pivots[j] = grown;
+    row[j] = 1;
+    x[j] = 0;
+    t = 1;
+    return !is_zero(pivot);
   }
 };
 

@@ -14,17 +14,61 @@ LINBAYES_INLINE double reciprocal_pivot(TriangleView<const double> factor, Index
 }
 
 /// Solves one padded row in place and returns its leverage.
-struct SolveRow {
+struct SolveRow : NarrowKernel {
   template <class L>
   LINBAYES_INLINE static double run(TriangleView<const double> factor, Index count, double* row) {
     double leverage = 0;
-    for (Index j = 0; j < count; ++j) {
-      const double value = row[j];
-      const Index start = round_down(j + 1, L::width);
-      leverage += value * reciprocal_pivot(factor, j) * value;
-      add_scaled<L>(row + start, -value, factor.row(j) + start, factor.size - start);
+    for (Index panel = 0; panel < count; panel += panel_width) {
+      const TriangleView<const double> rest = factor.from(panel);
+      Grid<double, 1, panel_width> values;
+      LINBAYES_UNROLL
+      for (Index j = 0; j < panel_width; ++j) {
+        double value = row[panel + j];
+        LINBAYES_UNROLL
+        for (Index i = 0; i < j; ++i) {
+          value -= values(0, i) * rest.row(i)[j];
+        }
+        row[panel + j] = value;
+        values(0, j) = panel + j < count ? value : 0;
+        leverage += values(0, j) * reciprocal_pivot(rest, j) * values(0, j);
+      }
+      for (Index k = panel_width; k < rest.size; k += L::width) {
+        L sums = L::load(row + panel + k);
+        LINBAYES_UNROLL
+        for (Index i = 0; i < panel_width; ++i) {
+          sums.subtract_product(L::all(values(0, i)), L::load(rest.row(i) + k));
+        }
+        sums.store(row + panel + k);
+      }
     }
     return leverage;
+  }
+};
+
+/// Multiplies `count` values by the inverse of that much of U. They need no padding.
+struct BackSubstitute : NarrowKernel {
+  template <class L>
+  LINBAYES_INLINE static void run(TriangleView<const double> factor, Index count, double* values) {
+    for (Index i = count - 1; i >= 0; --i) {
+      const double* const row = factor.row(i);
+      // From the far end, so that only the last few terms wait for the values just found.
+      double value = values[i];
+      Index end = count;
+      if (end - i > 3 * L::width) {
+        L even = L::all(0);
+        L odd = L::all(0);
+        for (; end - i > 3 * L::width; end -= 2 * L::width) {
+          even.add_product(L::load(row + end - L::width), L::load(values + end - L::width));
+          odd.subtract_product(L::load(row + end - 2 * L::width),
+                               L::load(values + end - 2 * L::width));
+        }
+        value -= (even - odd).sum();
+      }
+      while (--end > i) {
+        value -= row[end] * values[end];
+      }
+      values[i] = value;
+    }
   }
 };
 

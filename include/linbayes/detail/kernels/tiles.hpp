@@ -73,11 +73,11 @@ LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const
     Grid<L, 1, Right> rights;
     LINBAYES_UNROLL
     for (Index j = 0; j < Right; ++j) {
-      rights(0, j) = L::load(right + j * stride + row);
+      rights(0, j) = L::load_once(right + j * stride + row);
     }
     LINBAYES_UNROLL
     for (Index i = 0; i < Left; ++i) {
-      const L lefts = L::load(left + i * stride + row);
+      const L lefts = L::load_once(left + i * stride + row);
       LINBAYES_UNROLL
       for (Index j = 0; j < Right; ++j) {
         sums(i, j).add_product(lefts, rights(0, j));
@@ -115,7 +115,7 @@ struct Tile {
     for (Index j = 0; j < Columns; ++j) {
       LINBAYES_UNROLL
       for (Index v = 0; v < Vectors; ++v) {
-        lanes(j, v) = L::load(source + j * stride + v * L::width);
+        lanes(j, v) = L::load_once(source + j * stride + v * L::width);
       }
     }
   }
