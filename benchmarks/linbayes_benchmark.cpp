@@ -24,6 +24,20 @@ void fit_weighted(benchmark::State& state, Shape shape) {
   workload::time(state, [&] { return lb::fit(data.x, data.y, lb::precision_weights(w)); });
 }
 
+/// Every other row and column of a larger matrix.
+void fit_strided(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data({2 * shape.rows, 2 * shape.inputs});
+  using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+  const Eigen::Map<const Eigen::MatrixXd, 0, Strides> x(data.x.data(), shape.rows, shape.inputs,
+                                                        Strides(4 * shape.rows, 2));
+  workload::time(state, [&] { return lb::fit(x, data.y.head(shape.rows)); });
+}
+
+void summarize(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape);
+  workload::time(state, [&] { return lb::summarize(data.x, data.y); });
+}
+
 void tune(benchmark::State& state, Shape shape) {
   const workload::Data data = workload::make_data(shape);
   const lb::Summary<> summary = lb::summarize(data.x, data.y);
@@ -149,6 +163,8 @@ int main(int argc, char** argv) {
        {"fit_clean", fit<Eigen::MatrixXd, Kind::clean>},
        {"fit_float", fit<Eigen::MatrixXf>},
        {"fit_weighted", fit_weighted},
+       {"fit_strided", fit_strided},
+       {"summarize", summarize},
        {"tune", tune},
        {"mackay", mackay},
        {"ard", ard},

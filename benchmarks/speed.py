@@ -1,7 +1,8 @@
-"""Prints linbayes's times beside mlpack's and scikit-learn's. Run it through scripts/compare."""
+"""Prints linbayes's times beside its peers'. Run it through scripts/compare."""
 
 import json
 import math
+import os
 import subprocess
 import sys
 import timeit
@@ -18,8 +19,8 @@ from threadpoolctl import threadpool_info
 
 SHAPES = "12x1 100x5 1000x10 1000000x10 100000x32 100000x100 20000x500 200x2000"
 ARD_SHAPES = "442x10 1000x100 5000x500 200x1000 100000x100"
-REPETITIONS = 3
-SECONDS = 0.2
+REPETITIONS = 5
+SECONDS = 0.1
 
 Array = NDArray[np.float64]
 
@@ -28,14 +29,20 @@ Array = NDArray[np.float64]
 class Table:
     call: str
     variants: list[str]
-    peers: list[str]
+    libraries: list[str]  # Ours, and then its peers.
     shapes: str
 
 
+BATCH = ["linbayes", "mlpack", "scikit-learn"]
 TABLES = [
-    Table("fit", ["row_major", "correlated", "clean"], ["mlpack", "scikit-learn"], SHAPES),
-    Table("predict", ["row_major"], ["mlpack", "scikit-learn"], SHAPES),
-    Table("fit_ard", ["dense"], ["scikit-learn"], ARD_SHAPES),
+    Table("fit", ["row_major", "correlated", "clean"], BATCH, SHAPES),
+    Table("predict", ["row_major"], BATCH, SHAPES),
+    Table("fit_ard", ["dense"], ["linbayes", "scikit-learn"], ARD_SHAPES),
+    Table("update_one", [], ["stream", "eigen"], "2000x32 2000x128 2000x512"),
+    Table("update_one_fixed", [], ["stream", "eigen"], "2000x8"),
+    Table("forget", [], ["stream", "dlib"], "2000x3 2000x8 2000x32"),
+    Table("predict_one", [], ["stream", "eigen"], "2000x3 2000x32 2000x512"),
+    Table("sample", [], ["stream", "eigen"], "2000x3 2000x32 2000x512"),
 ]
 
 
@@ -52,8 +59,10 @@ def make_data(shape: str, case: str) -> tuple[Array, Array]:
 
 
 def best_time(call: Callable[[], object]) -> float:
-    number = math.ceil(SECONDS / timeit.timeit(call, number=1))
-    return 1e3 * min(timeit.repeat(call, number=number, repeat=REPETITIONS)) / number
+    once = timeit.timeit(call, number=1)
+    number = math.ceil(SECONDS / once)
+    repeat = REPETITIONS if once < 0.5 else 1
+    return 1e3 * min(once, min(timeit.repeat(call, number=number, repeat=repeat)) / number)
 
 
 def time_sklearn(case: str, shape: str) -> float:
@@ -80,38 +89,81 @@ def measure(library: str, case: str, shape: str) -> float:
         f"--benchmark_min_time={SECONDS}",
         f"--benchmark_repetitions={REPETITIONS}",
     ]
-    report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    report = json.loads(
+        subprocess.check_output(
+            command, env=os.environ | {"OMP_PROC_BIND": str(library == "threads")}
+        )
+    )
     runs = (run for run in report["benchmarks"] if run["run_type"] == "iteration")
     return float(min(run["real_time"] for run in runs)) / 1e3
 
 
-def table_row(table: Table, shape: str) -> str:
-    def ratio(case: str) -> str:
-        # A peer keeps its own layout beside our row-major.
-        times = (measure(peer, case.removesuffix("_row_major"), shape) for peer in table.peers)
-        return f"{min(times) / measure('linbayes', case, shape):.1f}x"
+def ratio(table: Table, case: str, shape: str) -> float:
+    """A peer keeps its own layout beside our row-major."""
+    ours, *peers = table.libraries
+    fastest = min(measure(peer, case.removesuffix("_row_major"), shape) for peer in peers)
+    return fastest / measure(ours, case, shape)
 
-    times = (measure(library, table.call, shape) for library in ["linbayes", *table.peers])
-    cells = [
-        " x ".join(f"{int(part):,}" for part in shape.split("x")),
-        *(f"{float(f'{time:.3g}'):,g}" for time in times),
-        f"**{ratio(table.call)}**",
-        *(ratio(f"{table.call}_{variant}") for variant in table.variants),
-    ]
-    return f"| {' | '.join(cells)} |"
+
+def describe(shape: str) -> str:
+    return " x ".join(f"{int(part):,}" for part in shape.split("x"))
+
+
+def print_table(table: Table, shapes: list[str]) -> None:
+    is_batch = table.libraries[0] == "linbayes"
+    titles = [f"`{table.call}`, {'ms' if is_batch else 'µs'}", "linbayes", *table.libraries[1:]]
+    titles += ["ratio", *(variant.replace("_", "-") for variant in table.variants)]
+    print(f"\n| {' | '.join(titles)} |\n|---|{'--:|' * (len(titles) - 1)}")
+    for shape in shapes:
+        unit = 1 if is_batch else 1000
+        times = (unit * measure(library, table.call, shape) for library in table.libraries)
+        cells = [
+            describe(shape) if is_batch else f"d = {shape.split('x')[1]}",
+            *(f"{float(f'{time:.3g}'):,g}" for time in times),
+            f"**{ratio(table, table.call, shape):.1f}x**",
+            *(f"{ratio(table, f'{table.call}_{each}', shape):.1f}x" for each in table.variants),
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_threads(shape: str) -> None:
+    for call in ("fit", "predict"):
+        gain = measure("threads", f"{call}_1", shape) / measure("threads", f"{call}_2", shape)
+        print(f"\n`{call}` at {describe(shape)}: two threads are {gain:.1f}x as fast as one.")
+
+
+def write_chart(path: Path) -> None:
+    """The ratios of fit and predict, as bars on a log scale."""
+    parts = ['<rect width="100%" height="100%" fill="white"/>']
+    for column, table in enumerate(TABLES[:2]):
+        zero = 150 + 330 * column
+        parts.append(f'<text x="{zero}" y="20" font-weight="bold">{table.call}</text>')
+        for row, shape in enumerate(SHAPES.split()):
+            y = 34 + 24 * row
+            gain = ratio(table, table.call, shape)
+            end = zero + 150 * math.log10(gain)
+            parts += [
+                f'<path d="M{zero} {y + 9}H{end:.0f}" stroke="#0072b2" stroke-width="16"/>',
+                f'<text x="{max(zero, end) + 6:.0f}" y="{y + 14}">{gain:.1f}x</text>',
+            ]
+            if column == 0:
+                parts.append(f'<text x="10" y="{y + 14}">{describe(shape)}</text>')
+        parts.append(f'<path d="M{zero} 28V230" stroke="#555"/>')
+    parts.append('<text x="150" y="250">Speed over that of the faster peer, on a log scale</text>')
+    opening = '<svg xmlns="http://www.w3.org/2000/svg" width="700" height="262" font-size="13"'
+    path.write_text("\n".join([f'{opening} font-family="sans-serif">', *parts, "</svg>\n"]))
 
 
 def main() -> None:
     kernels = {pool["architecture"] for pool in threadpool_info() if pool["user_api"] == "blas"}
     print(f"scikit-learn {sklearn.__version__}, OpenBLAS kernels: {', '.join(kernels)}")
-    print("Times are in ms. A ratio is the faster peer's time over linbayes's.")
+    print("A ratio is the faster peer's time over linbayes's.")
     shapes = [argument for argument in sys.argv[2:] if argument[0].isdigit()]
     for table in [table for table in TABLES if table.call in sys.argv] or TABLES:
-        titles = [f"`{table.call}`", "linbayes", *table.peers, "ratio"]
-        titles += [variant.replace("_", "-") for variant in table.variants]
-        print(f"\n| {' | '.join(titles)} |\n|---|{'--:|' * (len(titles) - 1)}")
-        for shape in shapes or table.shapes.split():
-            print(table_row(table, shape), flush=True)
+        print_table(table, shapes or table.shapes.split())
+    if not sys.argv[2:]:
+        print_threads("1000000x32")
+        write_chart(Path(sys.argv[1]) / "speed.svg")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <iostream>
 #include <random>
@@ -13,7 +14,9 @@
 #include <string>
 #include <vector>
 
-// The data and the command line that the linbayes and mlpack benchmarks share.
+#include "linbayes/detail/dispatch.hpp"
+
+// The data and the command line that all the benchmarks share.
 namespace workload {
 
 struct Shape {
@@ -60,6 +63,10 @@ struct Case {
 /// one.
 inline int run(int argc, char** argv, const std::vector<Case>& cases) {
   benchmark::Initialize(&argc, argv);
+  if (std::getenv("LINBAYES_AVX2") != nullptr) {
+    auto& active = linbayes::detail::active_instruction_set();
+    active = std::min(active, linbayes::detail::InstructionSet::avx2);
+  }
   const std::span<char*> arguments = std::span(argv, static_cast<std::size_t>(argc)).subspan(1);
   std::vector<std::string> shapes(arguments.begin(), arguments.end());
   if (shapes.empty()) {

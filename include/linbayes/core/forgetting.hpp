@@ -88,8 +88,9 @@ struct Forgetting {
       view.pivots[j] = shrink(view.pivots[j], j, g);
     }
 
+    const Index least_rows = Columns == Eigen::Dynamic ? 16 : 1;
     const Index most_rows =
-        std::max<Index>(scratch_size / stride, Columns == Eigen::Dynamic ? 16 : 1);
+        size * stride <= scratch_size ? size : std::max(scratch_size / stride, least_rows);
     Scratch rows(std::min(most_rows, size) * stride);
     for (Index first = prior.pivots[0] > 0 ? 0 : 1; first < size; first += most_rows) {
       const Index batch = std::min(most_rows, size - first);

@@ -25,9 +25,10 @@ class InlineBlock {
     std::fill_n(row_scales(), capacity_, 1.0);
   }
 
-  /// Columns an odd number of cache lines apart do not evict each other.
+  /// Columns an odd number of cache lines apart do not evict each other. The shorter block fits the
+  /// first-level cache when it is narrow, and the second when it is wide.
   static Index capacity_for(Index rows, Index columns) {
-    const Index most_steps = columns <= 200 ? 11 : 7;
+    const Index most_steps = columns > 16 && columns <= 200 ? 11 : 7;
     const Index steps = round_up(rows, BlockView::row_step) / BlockView::row_step;
     return std::min(steps | 1, most_steps) * BlockView::row_step;
   }

@@ -134,14 +134,15 @@ class MemoryTable final : public Table {
     if (count <= 0 || rows() * columns() * bytes < fits_in_cache) {
       return {};
     }
+    // A run that starts inside a cache line ends inside one more.
     const auto* start = reinterpret_cast<const char*>(source_.data + first * source_.row_step);
     if (source_.row_step == 1) {
-      return {start, count * bytes, source_.column_step * bytes, columns()};
+      return {start, count * bytes + 64, source_.column_step * bytes, columns()};
     }
     if (source_.row_step == columns() && source_.column_step == 1) {
       return {start, count * columns() * bytes, 0, 1};
     }
-    return {start, columns() * bytes, source_.row_step * bytes,
+    return {start, columns() * bytes + 64, source_.row_step * bytes,
             source_.column_step == 1 ? count : 0};
   }
 
