@@ -41,7 +41,7 @@ add_executable(linbayes_tests
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 7)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 add_test(NAME library COMMAND linbayes_tests "~[nist]")

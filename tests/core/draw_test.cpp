@@ -2,7 +2,7 @@
 
 namespace draw_test {
 
-inline constexpr Index draws = 4000;
+inline constexpr Index draws = 40000;
 
 /// The cdf of `t` at each value.
 template <class Distribution>
