@@ -1,26 +1,40 @@
 cmake_minimum_required(VERSION 3.25)
-project(linbayes DESCRIPTION "Bayesian linear regression on Eigen" LANGUAGES CXX)
+project(linbayes VERSION 0.1.0 DESCRIPTION "Bayesian linear regression on Eigen" LANGUAGES CXX)
 
 option(LINBAYES_BUILD_TESTS "Build the tests" OFF)
 option(LINBAYES_BUILD_EXAMPLES "Build the examples" OFF)
 option(LINBAYES_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(LINBAYES_WITH_ALL_TOOLS "Also build what needs MPI, OpenMP and clang's sanitizers" OFF)
+option(LINBAYES_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 
-if(NOT TARGET Eigen3::Eigen)
-  # Eigen's config file takes any version argument to reject either 3.4 or 5.
-  find_package(Eigen3 REQUIRED NO_MODULE)
-  if(Eigen3_VERSION VERSION_LESS 3.4)
-    message(FATAL_ERROR "linbayes needs Eigen 3.4 or later, but found ${Eigen3_VERSION}")
-  endif()
+include(packaging/dependencies.cmake)
+if(linbayes_problem)
+  message(FATAL_ERROR "${linbayes_problem}")
 endif()
-find_path(LINBAYES_BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 add_library(linbayes INTERFACE)
 add_library(linbayes::linbayes ALIAS linbayes)
 target_compile_features(linbayes INTERFACE cxx_std_20)
-target_include_directories(linbayes INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(linbayes SYSTEM INTERFACE ${LINBAYES_BOOST_INCLUDE_DIR})
-target_link_libraries(linbayes INTERFACE Eigen3::Eigen)
+target_link_libraries(linbayes INTERFACE Eigen3::Eigen "$<BUILD_INTERFACE:${linbayes_boost_target}>")
+target_include_directories(linbayes INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+if(linbayes_boost_headers)
+  target_include_directories(linbayes SYSTEM INTERFACE $<BUILD_INTERFACE:${linbayes_boost_headers}>)
+endif()
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(linbayes PROPERTIES SYSTEM ON) # A consumer's warnings skip these headers.
+endif()
+
+if(LINBAYES_INSTALL)
+  include(CMakePackageConfigHelpers)
+  write_basic_package_version_file(linbayesConfigVersion.cmake COMPATIBILITY SameMinorVersion
+                                   ARCH_INDEPENDENT)
+  install(DIRECTORY include/linbayes DESTINATION include)
+  install(TARGETS linbayes EXPORT linbayesTargets INCLUDES DESTINATION include)
+  install(EXPORT linbayesTargets NAMESPACE linbayes:: DESTINATION share/linbayes)
+  install(FILES packaging/dependencies.cmake packaging/linbayesConfig.cmake
+                ${PROJECT_BINARY_DIR}/linbayesConfigVersion.cmake
+          DESTINATION share/linbayes)
+endif()
 
 if(LINBAYES_WITH_ALL_TOOLS)
   set(MPI_CXX_SKIP_MPICXX ON)

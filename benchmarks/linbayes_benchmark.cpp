@@ -116,7 +116,7 @@ void predict_joint(benchmark::State& state, Shape shape) {
   const workload::Data data = workload::make_data(shape);
   const lb::Posterior<> model = lb::fit(data.x, data.y);
   const auto x = data.x.topRows(std::min<Eigen::Index>(shape.rows, 1000));
-  workload::time(state, [&] { return model.predict_joint(x); });
+  workload::time(state, [&] { return model.predict_joint(x).scale_matrix(); });
 }
 
 template <bool Predict>

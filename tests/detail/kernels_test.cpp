@@ -56,8 +56,9 @@ void check_factoring(const MatrixXd& z, const MatrixXd& root) {
   CHECK(contents(pack<Path>(block, z, true)) == z);
 
   detail::Factor<> gram = detail::make_gram(size, lb::Intercept::no, nullptr);
-  Path::template run<detail::AddGram>(pack<Path>(block, z), gram.view());
-  Path::template run<detail::Cholesky>(gram.view(), block.multipliers());
+  Path::template run<detail::AddGram>(pack<Path>(block, z), gram.view(), detail::Lookahead());
+  Path::template run<detail::Cholesky>(gram.view(), block.multipliers(),
+                                       static_cast<const double*>(nullptr));
   CHECK(relative_error(root_of(gram), root) < 1e-13);
 
   detail::Factor<> reflected(size, lb::Intercept::no);
@@ -86,7 +87,8 @@ void check_solving(const MatrixXd& z, const MatrixXd& root) {
                                  .squaredNorm();
   detail::Block block(z.rows(), size);
   Path::template run<detail::SolveBlock>(factor.view(), size, pack<Path>(block, z),
-                                         block.leverages(), block.multipliers());
+                                         block.leverages(), block.multipliers(),
+                                         detail::Lookahead());
   CHECK(relative_error(detail::VectorMap(block.leverages(), z.rows()), leverages) < 1e-13);
 
   VectorXd row = VectorXd::Zero(factor.stride());

@@ -106,3 +106,16 @@ TEST_CASE("a mixture refuses members whose evidences cannot be compared") {
   const VectorXd far = y.array() + 1e12;
   CHECK(add_to(lb::fit(x, far), lb::fit(lb::BSpline(5), x.reverse(), far.reverse())) == 2);
 }
+
+TEST_CASE("a mixture's quantiles hold across gaps, heavy tails and tiny weights") {
+  const double weight = GENERATE(0.5, 1e-3, 1e-14);
+  const lb::StudentT<> other(GENERATE(0.1, 1e4, -1e9), GENERATE(1e-3, 50.0),
+                             GENERATE(0.7, infinity));
+  const lb::MixtureT<> t(lb::detail::Unchecked(), {{1 - weight, {0, 1, 30}}, {weight, other}});
+  for (const double p : {1e-20, 1e-4, 0.3, 0.5, 0.99}) {
+    const double value = t.quantile(p);
+    const double step = 1e-13 * (1 + std::abs(value));
+    CHECK(t.cdf(value - step) <= p * (1 + 1e-11));
+    CHECK(t.cdf(value + step) >= p * (1 - 1e-11));
+  }
+}

@@ -2,11 +2,13 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <memory>
 
 #include "linbayes/core/belief.hpp"
 #include "linbayes/detail/output.hpp"
 #include "linbayes/detail/projection.hpp"
 #include "linbayes/detail/semidefinite.hpp"
+#include "linbayes/distributions/multivariate_t.hpp"
 
 // Predictions at many rows, in units of the noise scale.
 namespace linbayes::detail {
@@ -63,39 +65,53 @@ BatchPrediction<Scalar, Outputs> predict_rows(const Belief<Scalar, Inputs, Outpu
   return result;
 }
 
-struct JointPrediction {
-  Eigen::VectorXd locations;
-  Eigen::MatrixXd root;  ///< Lower triangular.
-};
-
-/// For one output. The covariance is the noise's diagonal plus a term of rank d + 1, so its root
-/// costs O(n^2 d).
-inline JointPrediction predict_jointly(const Factor<>& factor, const Rows& rows, Target target) {
+/// For one output. The scale matrix is a diagonal plus a term of rank d + 1, and is kept as that,
+/// so it or its root costs O(n^2 d), and only when it is asked for.
+template <Real Scalar>
+MultivariateT<Scalar> predict_jointly(const Factor<>& factor, const Rows& rows, Target target,
+                                      double noise_scale, double dof) {
   const Index inputs = 1 + rows.inputs.count;
   const Index size = checked_width("rows in a joint prediction", static_cast<double>(rows.size()));
-  JointPrediction result{Eigen::VectorXd(size), Eigen::MatrixXd(size, inputs)};
-  project_rows(factor.size(), rows, SolvingProjector(factor, rows),
-               [&](const Projected& projected) {
-                 const auto& [first, block, leverages] = projected;
-                 result.locations.segment(first, block.rows) =
-                     ConstVectorMap(block.column(inputs), block.rows);
-                 for (Index j = 0; j < inputs; ++j) {
-                   result.root.col(j).segment(first, block.rows) =
-                       ConstVectorMap(block.column(j), block.rows) *
-                       std::sqrt(reciprocal_pivot(factor.view(), j));
-                 }
-               });
-
-  Factor<> covariance(size, Intercept::yes);
+  Eigen::VectorXd locations(size);
+  struct Parts {
+    Eigen::MatrixXd shared;
+    Eigen::VectorXd own;
+  };
+  const auto parts =
+      std::make_shared<Parts>(Parts{Eigen::MatrixXd(size, inputs), Eigen::VectorXd::Zero(size)});
+  project_rows(
+      factor.size(), rows, SolvingProjector(factor, rows), [&](const Projected& projected) {
+        const auto& [first, block, leverages] = projected;
+        locations.segment(first, block.rows) = ConstVectorMap(block.column(inputs), block.rows);
+        for (Index j = 0; j < inputs; ++j) {
+          parts->shared.col(j).segment(first, block.rows) =
+              ConstVectorMap(block.column(j), block.rows) *
+              std::sqrt(reciprocal_pivot(factor.view(), j));
+        }
+      });
   for (Index i = 0; i < size && target == Target::observation; ++i) {
-    covariance.view().pivots[i] = 1 / checked_prediction_weight(rows.weight(i), i);
+    parts->own[i] = 1 / checked_prediction_weight(rows.weight(i), i);
   }
-  for (Index j = 0; j < inputs; ++j) {
-    VectorMap(covariance.pending_row(), size) = result.root.col(j);
-    covariance.rotate_pending_row();
-  }
-  result.root = lower_root(covariance);
-  return result;
+
+  const auto root = std::make_shared<DeferredRoot>();
+  root->marginal_scale = [parts, noise_scale](Index i) {
+    return noise_scale * std::sqrt(parts->own[i] + parts->shared.row(i).squaredNorm());
+  };
+  root->make_matrix = [parts, noise_scale] {
+    Eigen::MatrixXd matrix = (square(noise_scale) * parts->own).asDiagonal();
+    matrix.noalias() += square(noise_scale) * parts->shared * parts->shared.transpose();
+    return matrix;
+  };
+  root->make = [parts, noise_scale]() -> Eigen::MatrixXd {
+    Factor<> covariance(parts->own.size(), Intercept::yes);
+    VectorMap(covariance.view().pivots, covariance.size()) = parts->own;
+    for (Index j = 0; j < parts->shared.cols(); ++j) {
+      VectorMap(covariance.pending_row(), covariance.size()) = parts->shared.col(j);
+      covariance.rotate_pending_row();
+    }
+    return lower_root(covariance, noise_scale);
+  };
+  return {Unchecked(), locations.cast<Scalar>(), root, dof};
 }
 
 }  // namespace linbayes::detail

@@ -293,11 +293,9 @@ class Posterior {
   [[nodiscard]] MultivariateT<Scalar> project_jointly(const X& x, const W& weights,
                                                       detail::Target target) const {
     const double noise = noise_root().value();
-    detail::JointPrediction joint = detail::with_rows(
-        layout(), x, nullptr, weights,
-        [&](const detail::Rows& rows) { return detail::predict_jointly(factor(), rows, target); });
-    joint.root *= noise;
-    return {detail::Unchecked(), joint.locations.cast<Scalar>(), std::move(joint.root), dof()};
+    return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
+      return detail::predict_jointly<Scalar>(factor(), rows, target, noise, dof());
+    });
   }
 
   Belief belief_;

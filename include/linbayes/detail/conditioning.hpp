@@ -34,7 +34,8 @@ std::optional<Index> first_lost_pivot(const Factor<Columns>& factor, const doubl
       probe.column(j)[i] = uniform * errors[j] / 2;
     }
   }
-  dispatch<SolveBlock>(factor.view(), count, probe, block.leverages(), block.multipliers());
+  dispatch<SolveBlock>(factor.view(), count, probe, block.leverages(), block.multipliers(),
+                       Lookahead());
   for (Index j = 0; j < count; ++j) {
     const double error_squares = ConstVectorMap(probe.column(j), probes).squaredNorm();
     if (!is_zero(errors[j]) && !is_below(error_squares, factor.pivot(j))) {

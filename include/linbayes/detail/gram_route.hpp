@@ -37,7 +37,8 @@ inline bool factor_gram(Factor<>& gram, Index count) {
     }
     errors[j] = std::sqrt(gram.unit(j, j) / largest_gram_error_growth);
   }
-  dispatch<Cholesky>(gram.view(), storage.data());
+  const double* const no_least_pivots = nullptr;
+  dispatch<Cholesky>(gram.view(), storage.data(), no_least_pivots);
   return !first_lost_pivot(gram, errors, count);
 }
 
@@ -65,7 +66,7 @@ inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram) {
       const BlockView part{view.data + i * pilot_run, view.stride, pilot_run, view.columns};
       rows.pack_weighted(run * spacing, gram.frame(), part, block.row_scales());
     }
-    dispatch<AddGram>(view, gram.view());
+    dispatch<AddGram>(view, gram.view(), Lookahead());
   }
   if (!factor_gram(gram, 1 + rows.inputs.count)) {
     return std::nullopt;

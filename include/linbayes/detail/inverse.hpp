@@ -24,7 +24,8 @@ inline Eigen::MatrixXd inverse_root(const Factor<>& factor, Index count) {
     }
     TriangleView<const double> corner = factor.view().from(first);
     corner.size = rows.columns;
-    dispatch<SolveBlock>(corner, rows.columns, rows, block.leverages(), block.multipliers());
+    dispatch<SolveBlock>(corner, rows.columns, rows, block.leverages(), block.multipliers(),
+                         Lookahead());
     for (Index j = 0; j < rows.columns; ++j) {
       root.col(first + j).segment(first, rows.rows) =
           std::sqrt(reciprocal_pivot(corner, j)) * ConstVectorMap(rows.column(j), rows.rows);

@@ -57,11 +57,12 @@ inline Factor<> factor_of(const Eigen::MatrixXd& rows, Index first, Intercept in
   return factor;
 }
 
-/// The lower triangular L such that L L' is the factor's matrix.
-inline Eigen::MatrixXd lower_root(const Factor<>& factor) {
+/// The lower triangular L such that L L' is the factor's matrix, times `scale` squared.
+inline Eigen::MatrixXd lower_root(const Factor<>& factor, double scale = 1) {
   Eigen::MatrixXd root(factor.size(), factor.size());
   for (Index j = 0; j < factor.size(); ++j) {
-    root.col(j) = std::sqrt(factor.pivot(j)) * ConstVectorMap(factor.view().row(j), factor.size());
+    root.col(j) =
+        scale * std::sqrt(factor.pivot(j)) * ConstVectorMap(factor.view().row(j), factor.size());
   }
   return root;
 }

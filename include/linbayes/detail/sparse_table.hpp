@@ -34,7 +34,7 @@ class SparseProjector final : public Projector {
       for (Index j = 0; j < inputs_; ++j) {
         VectorMap(view.column(j), view.rows) = root_.col(j).segment(first, view.rows);
       }
-      dispatch<AddGram>(view.left(columns), inverse_.view());
+      dispatch<AddGram>(view.left(columns), inverse_.view(), Lookahead());
     }
   }
 

@@ -2,9 +2,8 @@
 
 #include <Eigen/Core>
 #include <algorithm>
-#include <boost/math/tools/toms748_solve.hpp>
 #include <cmath>
-#include <cstdint>
+#include <numeric>
 #include <random>
 #include <utility>
 #include <vector>
@@ -122,29 +121,42 @@ class MixtureT {
     const double lightest = detail::epsilon<> * tail;
     double lower = detail::infinity;
     double upper = -detail::infinity;
+    double value = 0;
     Index k = 0;
     for (const auto& [weight, t] : components_) {
       const double own = side * t.location() + detail::stretch(t.scale(), standard[k++]);
-      lower = weight > lightest ? std::min(lower, own) : lower;
-      upper = weight > lightest ? std::max(upper, own) : upper;
+      if (weight > lightest) {
+        lower = std::min(lower, own);
+        upper = std::max(upper, own);
+        value += weight * own;
+      }
     }
-    if (lower == upper || !detail::is_finite(lower)) {
+    if (!detail::is_finite(value)) {
       return static_cast<Scalar>(side * lower);
     }
-    // The log of a tail is nearly straight, so few steps are needed.
-    const auto excess = [&](double value) {
-      double below = detail::smallest_pivot * tail;
+
+    // Newton's method on the log of the tail, which is nearly straight, with bisection as a guard.
+    value = lower < value && value < upper ? value : std::midpoint(lower, upper);
+    for (double last_gap = detail::infinity; lower < value && value < upper;) {
+      double below = 0;
+      double density = 0;
       for (const auto& [weight, t] : components_) {
         below += weight > lightest ? weight * widen(t, side).cdf(value) : 0;
+        density += weight > lightest ? weight * widen(t, side).pdf(value) : 0;
       }
-      const double gap = std::log(std::max(below / tail, detail::smallest_pivot));
-      return std::abs(gap) < 1e-14 ? 0 : gap;
-    };
-    std::uintmax_t iterations = 300;
-    const auto [left, right] = boost::math::tools::toms748_solve(
-        excess, lower, upper, std::min(excess(lower), 0.0), std::max(excess(upper), 0.0),
-        boost::math::tools::eps_tolerance<double>(), iterations, detail::MathPolicy());
-    return static_cast<Scalar>(side * (left + right) / 2);
+      const double gap = std::log(below / tail);
+      const double next = value - gap * below / density;
+      (gap < 0 ? lower : upper) = value;
+      const bool is_inside = detail::is_finite(next) && lower <= next && next <= upper;
+      if (is_inside && (std::abs(gap) < 1e-8 || next == value)) {
+        return static_cast<Scalar>(side * next);
+      }
+      const bool gains =
+          is_inside && std::abs(gap) < last_gap / 2 && next != lower && next != upper;
+      value = gains ? next : std::midpoint(lower, upper);
+      last_gap = std::abs(gap);
+    }
+    return static_cast<Scalar>(side * value);
   }
 
   std::vector<Component> components_;

@@ -17,6 +17,7 @@ namespace detail {
 struct DeferredRoot {
   std::function<double(Index)> marginal_scale;
   std::function<Eigen::MatrixXd()> make;
+  std::function<Eigen::MatrixXd()> make_matrix;  ///< If there is a faster way than by the root.
   Lazy<Eigen::MatrixXd> root;
 };
 
@@ -45,6 +46,9 @@ class MultivariateT {
   [[nodiscard]] Vector location() && { return std::move(location_); }
   [[nodiscard]] double dof() const { return dof_; }
   [[nodiscard]] Matrix scale_matrix() const {
+    if (deferred_ && deferred_->make_matrix) {
+      return deferred_->make_matrix().template cast<Scalar>();
+    }
     return (root() * root().transpose()).template cast<Scalar>();
   }
 

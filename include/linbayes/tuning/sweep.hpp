@@ -274,7 +274,7 @@ class Sweep {
       const BlockView part{columns.data + first, stride_,
                            std::min(block.capacity(), top.size - first), count()};
       dispatch<SolveBlock>(std::as_const(reversed).view(), count(), part, block.leverages(),
-                           block.multipliers());
+                           block.multipliers(), Lookahead());
     }
     for (Index slot = 0; slot < count(); ++slot) {
       for (Index output = 0; output < outputs(); ++output) {
@@ -298,7 +298,7 @@ class Sweep {
           view.column(slot)[i] = block.row_scales()[i] * columns.column(slot)[kept(first + i)];
         }
       }
-      dispatch<AddGram>(view, covariance.view());
+      dispatch<AddGram>(view, covariance.view(), Lookahead());
     }
     for (Index slot = 0; slot < count(); ++slot) {
       for (Index other = 0; other < count(); ++other) {

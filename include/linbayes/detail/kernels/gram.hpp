@@ -10,8 +10,7 @@ namespace linbayes::detail {
 /// undefined.
 struct AddGram {
   template <class L>
-  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram,
-                                  Lookahead ahead = {}) {
+  LINBAYES_INLINE static void run(BlockView block, TriangleView<double> gram, Lookahead ahead) {
     ahead.spread_over(block.columns * (block.columns + panel_width) /
                       (2 * panel_width * tile_depth));
     // A band of columns stays in the first-level cache while the others stream past it.
@@ -85,7 +84,7 @@ struct SubtractOuter {
 struct Cholesky {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<double> factor, double* room,
-                                  const double* least_pivots = nullptr) {
+                                  const double* least_pivots) {
     const Multipliers<double> multipliers{room, factor.stride};
     for (Index panel = 0; panel < factor.size; panel += panel_width) {
       for (Index i = 0; i < panel; ++i) {

@@ -76,7 +76,7 @@ struct BackSubstitute : NarrowKernel {
 struct SolveBlock {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<const double> factor, Index count, BlockView block,
-                                  double* leverages, double* room, Lookahead ahead = {}) {
+                                  double* leverages, double* room, Lookahead ahead) {
     ahead.spread_over((factor.size - 1) / panel_width * block.rows / BlockView::row_step);
     const Multipliers<double> multipliers{room, factor.stride};
     std::fill_n(leverages, round_up(block.rows, BlockView::row_step), 0.0);
