@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <concepts>
+#include <cstdlib>
 #include <type_traits>
 #include <utility>
 
@@ -28,7 +30,18 @@ using ScalarOf = std::common_type_t<typename X::Scalar, typename Y::Scalar>;
 template <RealMatrix X, RealMatrix Y>
 using PosteriorOf = Posterior<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>>;
 
+template <class T>
+concept IntegerMatrix = std::integral<typename T::Scalar>;
+
 }  // namespace detail
+
+/// Says in one line what is wrong, where the compiler would list every overload.
+template <class X, class Y, class... Rest>
+  requires(detail::IntegerMatrix<X> || detail::IntegerMatrix<Y>)
+Posterior<> fit(const X& /*x*/, const Y& /*y*/, const Rest&... /*rest*/) {
+  static_assert(sizeof(X) == 0, "X and y must hold float or double: add .cast<double>()");
+  std::abort();
+}
 
 /// The Summary of these rows.
 template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>

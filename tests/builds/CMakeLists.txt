@@ -15,6 +15,22 @@ if(NOT LINBAYES_WITH_ALL_TOOLS)
   return()
 endif()
 
+function(add_misuse_test misuse expected)
+  add_test(NAME "misuse: ${misuse}"
+           COMMAND ${CMAKE_COMMAND} -DCOMPILER=${CMAKE_CXX_COMPILER} -DMISUSE=${misuse}
+                   "-DINCLUDES=$<TARGET_PROPERTY:real_time,INCLUDE_DIRECTORIES>"
+                   -DEXPECTED=${expected} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
+endfunction()
+add_misuse_test(INTEGER_MATRIX "must hold float or double")
+add_misuse_test(WRONG_SIZE "RowOf")
+
+add_library(second_unit OBJECT two_units.cpp)
+target_compile_options(second_unit PRIVATE -O3 -DUNIT=2)
+add_executable(two_units two_units.cpp)
+target_compile_options(two_units PRIVATE -O0 -DUNIT=1)
+target_link_libraries(two_units PRIVATE second_unit)
+add_test(NAME two_units COMMAND two_units)
+
 find_package(OpenMP REQUIRED)
 add_executable(openmp_test openmp_test.cpp)
 target_link_libraries(openmp_test PRIVATE catch_main OpenMP::OpenMP_CXX)
