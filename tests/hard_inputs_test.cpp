@@ -285,7 +285,7 @@ TEST_CASE("a failed update changes nothing") {
   });
 }
 
-TEST_CASE("a float model counts 3e7 single updates exactly") {
+TEST_CASE("a float model counts 3e7 single updates exactly", "[long]") {
   constexpr Index updates = 30'000'000;
   const Data data = Random(7).regression(1000, 1);
   const Eigen::VectorXf x = data.x.cast<float>();

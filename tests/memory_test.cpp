@@ -28,7 +28,7 @@ double peak_extra_bytes(Index rows, bool collinear, Call call) {
 
 }  // namespace memory_test
 
-TEST_CASE("a fit's extra memory does not grow with its rows") {
+TEST_CASE("a fit's extra memory does not grow with its rows", "[heap]") {
   const bool collinear = GENERATE(false, true);
   const auto fit = [](const auto& x, const auto& y) {
     return lb::fit(x, y, lb::precision_weights(2));
@@ -40,7 +40,7 @@ TEST_CASE("a fit's extra memory does not grow with its rows") {
   CHECK(large < 100'000);
 }
 
-TEST_CASE("wide models take memory in proportion to their rows times their inputs") {
+TEST_CASE("wide models take memory in proportion to their rows times their inputs", "[heap]") {
   const auto [x, y] = Random(1).regression(20, 20'000);
   const std::size_t before = memory_test::heap_in_use();
   const lb::Summary<> summary = lb::summarize(x, y);

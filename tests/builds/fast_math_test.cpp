@@ -33,3 +33,29 @@ TEST_CASE("bad input is still refused under -ffast-math and NDEBUG") {
   }
   CHECK(model.log_evidence() == before);
 }
+
+TEST_CASE(
+    "results that rest on infinite precisions and degrees of freedom hold under -ffast-math") {
+  const Eigen::MatrixXd x = Eigen::MatrixXd::Random(200, 40);
+  const Eigen::VectorXd y = 2 * x.col(3) - x.col(8) + 0.1 * Eigen::VectorXd::Random(200);
+  const lb::Summary<> summary = lb::summarize(x, y);
+  const auto relevant = lb::ard(summary);
+  CHECK(relevant.converged);
+  CHECK(relevant.kept.size() < 5);
+  const lb::Posterior<> pruned = lb::fit(summary, relevant.prior);
+  CHECK(std::abs(pruned.coefficients().location()[4] - 2) < 0.05);
+
+  lb::Posterior<> known = lb::fit(summary, lb::mackay(summary).prior);
+  known.forget(0.9);
+  const auto t = known.predict_one(x.row(0));
+  CHECK(std::abs((t.quantile(0.975) - t.location()) / t.scale() - 1.959963984540054) < 1e-9);
+  std::mt19937 engine(1);
+  CHECK(std::abs(known.sample(engine).noise_variance * 300 - 1) < 0.3);
+
+  lb::Mixture<> mixture;
+  mixture.add(pruned);
+  mixture.add(lb::fit(summary));
+  const auto mixed = mixture.predict_one(x.row(0));
+  CHECK(std::abs(mixed.cdf(mixed.quantile(0.9)) - 0.9) < 1e-9);
+  CHECK(std::abs(mixed.log_pdf(y[0]) - pruned.predict_one(x.row(0)).log_pdf(y[0])) < 1e-6);
+}

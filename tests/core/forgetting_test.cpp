@@ -134,7 +134,7 @@ TEST_CASE("a drifting sensor resumes well after idling on one input") {
   CHECK(worst < 0.5);
 }
 
-TEST_CASE("1e7 single updates on nearly collinear inputs match the batch fit") {
+TEST_CASE("1e7 single updates on nearly collinear inputs match the batch fit", "[long]") {
   auto [x, y] = Random(5).regression(10'000, 3, 0.1);
   x.rightCols(2) = (1e-5 * x.rightCols(2)).colwise() + VectorXd(x.col(0));
   const auto prior = lb::Prior<double, 3>::flat(3);

@@ -42,7 +42,9 @@ namespace detail {
 
 template <class Scalar = double>
 inline constexpr double epsilon = std::numeric_limits<Scalar>::epsilon();
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// From its bits, since clang warns of the standard constant under -ffast-math.
+inline constexpr double infinity = std::bit_cast<double>(std::uint64_t{0x7FF} << 52U);
 
 /// Data between these sizes leave room to square them, sum the squares and resolve their rounding.
 inline constexpr double largest_value = 1e130;
