@@ -53,7 +53,7 @@ inline Problem read(const std::string& name) {
     std::string word;
     double value = 0;
     if (++number >= first_data_line) {
-      if (std::vector<double> row{std::istream_iterator<double>(words), {}}; !row.empty()) {
+      if (const std::vector<double> row{std::istream_iterator<double>(words), {}}; !row.empty()) {
         rows.push_back(row);
       }
     } else if (words >> word && word.size() <= 3 && word[0] == 'B' && words >> value) {

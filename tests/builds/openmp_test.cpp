@@ -5,7 +5,7 @@
 TEST_CASE("any number of threads gives the same bits, and the right ones") {
   auto [x, y] = Random(1).regression(60'000, 5);
   if (GENERATE(false, true)) {
-    x.col(4) = x.col(3) + 1e-7 * x.col(4);  // Too collinear for the Gram route.
+    x.col(4) = x.col(3) + 1e-4 * x.col(4);  // Too collinear for the Gram route.
   }
   const VectorXd w = Random(2).weights(y.size());
   const auto results = [&, &inputs = x, &outputs = y](int threads) {

@@ -27,7 +27,7 @@ class Lazy {
 
   /// Threads that race each make it, and all keep the first.
   template <std::invocable Make>
-  const Value& get(Make make) const {
+  const Value& get(const Make& make) const {
     const Value* known = value_.load();
     if (known == nullptr) {
       auto made = std::make_unique<const Value>(make());

@@ -131,11 +131,14 @@ class MixtureT {
         value += weight * own;
       }
     }
-    if (!detail::is_finite(value)) {
-      return static_cast<Scalar>(side * lower);
-    }
+    return static_cast<Scalar>(
+        side * (detail::is_finite(value) ? refine(tail, side, value, lower, upper) : lower));
+  }
 
-    // Newton's method on the log of the tail, which is nearly straight, with bisection as a guard.
+  /// Newton's method on the log of the tail, which is nearly straight, with bisection as a guard.
+  [[nodiscard]] double refine(double tail, double side, double value, double lower,
+                              double upper) const {
+    const double lightest = detail::epsilon<> * tail;
     value = lower < value && value < upper ? value : std::midpoint(lower, upper);
     for (double last_gap = detail::infinity; lower < value && value < upper;) {
       double below = 0;
@@ -148,15 +151,15 @@ class MixtureT {
       const double next = value - gap * below / density;
       (gap < 0 ? lower : upper) = value;
       const bool is_inside = detail::is_finite(next) && lower <= next && next <= upper;
-      if (is_inside && (std::abs(gap) < 1e-8 || next == value)) {
-        return static_cast<Scalar>(side * next);
+      if (is_inside && (std::abs(gap) < 1e-13 || next == value)) {
+        return next;
       }
       const bool gains =
           is_inside && std::abs(gap) < last_gap / 2 && next != lower && next != upper;
       value = gains ? next : std::midpoint(lower, upper);
       last_gap = std::abs(gap);
     }
-    return static_cast<Scalar>(side * value);
+    return value;
   }
 
   std::vector<Component> components_;
@@ -231,6 +234,7 @@ class MixtureTBatch {
   /// With the weights and the degrees of freedom, which all rows share.
   [[nodiscard]] One blank() const {
     std::vector<typename One::Component> standard;
+    standard.reserve(components_.size());
     for (const auto& [weight, batch] : components_) {
       standard.push_back({weight, {detail::Unchecked(), 0, 1, batch.dof()}});
     }

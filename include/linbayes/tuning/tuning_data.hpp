@@ -56,7 +56,8 @@ class TuningData {
 
   /// With input j multiplied by scales[j].
   [[nodiscard]] ScaledRoot root(const Eigen::VectorXd& scales) const {
-    return held_ ? ScaledRoot(scaled_rows(scales), held_outputs()) : ScaledRoot(*factor_, scales);
+    return held_ ? ScaledRoot(scaled_rows(*held_, scales), outputs_of(*held_))
+                 : ScaledRoot(*factor_, scales);
   }
 
   /// The same up to a rotation of the inputs, which leaves wide data no wider than they are tall.
@@ -65,9 +66,10 @@ class TuningData {
       return root(scales);
     }
     const Index rank = held_->transposed.cols();
-    return {
-        lower_root(factor_tall(scaled_rows(scales), 0)).bottomRightCorner(rank, rank).transpose(),
-        held_outputs()};
+    return {lower_root(factor_tall(scaled_rows(*held_, scales), 0))
+                .bottomRightCorner(rank, rank)
+                .transpose(),
+            outputs_of(*held_)};
   }
 
   [[nodiscard]] Index inputs() const { return inputs_; }
@@ -129,11 +131,11 @@ class TuningData {
  private:
   [[nodiscard]] double constant() const { return intercept_ == Intercept::yes ? 1 : 0; }
 
-  [[nodiscard]] Eigen::MatrixXd scaled_rows(const Eigen::VectorXd& scales) const {
-    return scales.asDiagonal() * held_->transposed.topRows(inputs_);
+  static Eigen::MatrixXd scaled_rows(const CentredRows& rows, const Eigen::VectorXd& scales) {
+    return scales.asDiagonal() * rows.transposed.topRows(scales.size());
   }
-  [[nodiscard]] Eigen::MatrixXd held_outputs() const {
-    return held_->transposed.bottomRows(outputs_).transpose();
+  [[nodiscard]] Eigen::MatrixXd outputs_of(const CentredRows& rows) const {
+    return rows.transposed.bottomRows(outputs_).transpose();
   }
 
   void measure(const Factor<>& factor) {
