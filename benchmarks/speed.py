@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import subprocess
 import sys
 import timeit
@@ -89,11 +88,7 @@ def measure(library: str, case: str, shape: str) -> float:
         f"--benchmark_min_time={SECONDS}",
         f"--benchmark_repetitions={REPETITIONS}",
     ]
-    report = json.loads(
-        subprocess.check_output(
-            command, env=os.environ | {"OMP_PROC_BIND": str(library == "threads")}
-        )
-    )
+    report = json.loads(subprocess.check_output(command))
     runs = (run for run in report["benchmarks"] if run["run_type"] == "iteration")
     return float(min(run["real_time"] for run in runs)) / 1e3
 

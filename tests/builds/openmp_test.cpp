@@ -3,7 +3,7 @@
 #include "support/data.hpp"
 
 TEST_CASE("any number of threads gives the same bits, and the right ones") {
-  auto [x, y] = Random(1).regression(60'000, 5);
+  auto [x, y] = Random(1).regression(200'000, 5);
   if (GENERATE(false, true)) {
     x.col(4) = x.col(3) + 1e-4 * x.col(4);  // Too collinear for the Gram route.
   }

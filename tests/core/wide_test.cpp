@@ -92,7 +92,7 @@ TEST_CASE("a wide summary merges, selects, saves and outgrows its rows") {
   std::stringstream stream;
   lb::save(stream, summary);
   lb::save(stream, lb::fit(summary));
-  CHECK(stream.str().size() < 2 * 8 * 64 * 270);
+  CHECK(stream.str().size() < 2 * sizeof(double) * 64 * 270);
   summary = lb::load<lb::Summary<>>(stream);
   CHECK(lb::load<lb::Posterior<>>(stream).predict(x).scale() ==
         lb::fit(summary).predict(x).scale());

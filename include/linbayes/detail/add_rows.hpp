@@ -55,13 +55,12 @@ struct ReflectionWorker {
 };
 
 inline void reflect_rows(Factor<>& factor, const Rows& rows) {
-  const Index length = chunk_length(factor.size());
   std::optional<Factor<>> blank;
-  if (rows.size() > length) {
+  if (rows.size() > chunk_length(factor.size())) {
     blank.emplace(factor.size(), factor.intercept()).move_origin(factor.origin());
   }
-  for_each_chunk(rows.size(), length, rows.is_thread_safe(), [&, size = factor.size()] {
-    return ReflectionWorker{rows, blank, factor, Block(rows.size(), size)};
+  for_each_chunk(rows.size(), factor.size(), rows.is_thread_safe(), [&] {
+    return ReflectionWorker{rows, blank, factor, Block(rows.size(), factor.size())};
   });
 }
 

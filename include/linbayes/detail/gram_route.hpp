@@ -136,7 +136,7 @@ inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept interc
   fit.row(0).setZero();  // The new origin takes the intercept's place.
 
   Factor<> gram = make_gram(size, intercept, typical_row.data());
-  for_each_chunk(rows.size(), chunk_length(size), rows.is_thread_safe(),
+  for_each_chunk(rows.size(), size, rows.is_thread_safe(),
                  [&] { return GramWorker{rows, fit, gram}; });
   if (!factor_gram(gram, size)) {
     return std::nullopt;
