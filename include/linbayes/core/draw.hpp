@@ -115,8 +115,7 @@ class DrawnFunction {
   [[nodiscard]] Values evaluate(const detail::Rows& rows) const {
     Values values(rows.size(), coefficients_.cols());
     detail::Block block(rows.size(), count());
-    for (Index first = 0; first < rows.size(); first += block.capacity()) {
-      const detail::BlockView view = block.view(std::min(block.capacity(), rows.size() - first));
+    block.for_each_view(0, rows.size(), [&](Index first, detail::BlockView view) {
       rows.pack(first, {origin_.data(), 1}, view, block.row_scales());
       for (Index output = 0; output < values.cols(); ++output) {
         std::fill_n(block.leverages(), block.capacity(), 0.0);
@@ -128,7 +127,7 @@ class DrawnFunction {
         values.col(output).segment(first, view.rows) =
             (origin_[count() + output] - negated.array()).template cast<Scalar>();
       }
-    }
+    });
     return values;
   }
 

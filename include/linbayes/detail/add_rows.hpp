@@ -32,8 +32,8 @@ inline void check_result(const Factor<>& factor, const Rows& rows) {
 /// Adds chunks of rows to a factor by reflections.
 struct ReflectionWorker {
   const Rows& rows;
-  const std::optional<Factor<>>&
-      blank;  ///< With the origin. Not needed if one chunk holds all rows.
+  /// With the origin. Not needed if one chunk holds all rows.
+  const std::optional<Factor<>>& blank;
   Factor<>& total;
   Block block;
   std::optional<Factor<>> part = std::nullopt;

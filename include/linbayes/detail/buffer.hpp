@@ -65,8 +65,9 @@ class Buffer {
   double* data_ = local_.data();
 };
 
-/// Working memory for the length of one call.
 inline constexpr Index scratch_size = 1024;
+
+/// Working memory for the length of one call.
 using Scratch = Buffer<scratch_size>;
 
 }  // namespace linbayes::detail

@@ -28,14 +28,13 @@ class SparseProjector final : public Projector {
     }
     root_ = inverse_root(factor, inputs_).transpose();
     Block block(inputs_, inputs_);
-    for (Index first = 0; first < inputs_; first += block.capacity()) {
-      const BlockView view = block.view(std::min(block.capacity(), inputs_ - first));
+    block.for_each_view(0, inputs_, [&](Index first, BlockView view) {
       const Index columns = first + view.rows;  // The rest are 0 in these rows.
       for (Index j = 0; j < inputs_; ++j) {
         VectorMap(view.column(j), view.rows) = root_.col(j).segment(first, view.rows);
       }
       dispatch<AddGram>(view.left(columns), inverse_.view(), Lookahead());
-    }
+    });
   }
 
   void project(Index first, BlockView view, Block& block) const override {

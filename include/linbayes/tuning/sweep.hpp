@@ -225,8 +225,7 @@ class Sweep {
     const BlockView source = root_.transposed();
     const double* const zeros = source.column(rank());
     Block block(rank(), top.size);
-    for (Index first = 0; first < rank(); first += block.capacity()) {
-      const BlockView view = block.view(std::min(block.capacity(), rank() - first));
+    block.for_each_view(0, rank(), [&](Index first, BlockView view) {
       const auto column = [&](Index j) { return VectorMap(view.column(j), view.rows); };
       const PackTarget target{view, zeros, block.row_scales()};
       dispatch<Pack>(Strided<double>{source.column(first), source.stride, 1}, order, &target);
@@ -249,7 +248,7 @@ class Sweep {
         }
         misfit.rotate_pending_row();
       }
-    }
+    });
     return misfit;
   }
 
@@ -288,8 +287,7 @@ class Sweep {
     const BlockView columns = kept_columns();
     Factor<> covariance = make_gram(count(), Intercept::no, nullptr);
     Block block(count(), count());
-    for (Index first = 0; first < count(); first += block.capacity()) {
-      const BlockView view = block.view(std::min(block.capacity(), count() - first));
+    block.for_each_view(0, count(), [&](Index first, BlockView view) {
       for (Index i = 0; i < view.rows; ++i) {
         block.row_scales()[i] = 1 / std::sqrt(pivots[count() - 1 - first - i]);
       }
@@ -299,7 +297,7 @@ class Sweep {
         }
       }
       dispatch<AddGram>(view, covariance.view(), Lookahead());
-    }
+    });
     for (Index slot = 0; slot < count(); ++slot) {
       for (Index other = 0; other < count(); ++other) {
         columns.column(slot)[kept(other)] =
