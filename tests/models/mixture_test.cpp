@@ -119,3 +119,14 @@ TEST_CASE("a mixture's quantiles hold across gaps, heavy tails and tiny weights"
     CHECK(t.cdf(value + step) >= p * (1 - 1e-11));
   }
 }
+
+TEST_CASE("a mixture forgets in every member, keeps its weights, and then takes no more") {
+  const auto [x, y] = twenty_points();
+  lb::Mixture<> mixture = mixture_test::mixed(x, y);
+  const VectorXd weights = mixture.weights();
+  mixture.forget(0.5);
+  CHECK(relative_error(mixture.weights(), weights) < 1e-12);
+  CHECK(mixture[0].dof() == 9.5);
+  CHECK(mixture[2].dof() == 9.5);
+  CHECK_INVALID(mixture.add(lb::fit(x, y)), "forgotten");
+}
