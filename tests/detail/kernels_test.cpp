@@ -107,15 +107,15 @@ void check_solving(const MatrixXd& z, const MatrixXd& root) {
 template <class Path>
 void check_bidiagonalizing(const MatrixXd& a, const VectorXd& b) {
   const Index rows = a.rows();
-  const Index stride = detail::round_up(a.cols(), detail::line);
-  MatrixXd by_row = MatrixXd::Zero(stride, rows + 4);
+  const Index stride = detail::round_up(a.cols() + 3, detail::line);
+  MatrixXd by_row = MatrixXd::Zero(stride, rows + detail::Bidiagonalize::spare_rows);
   by_row.topLeftCorner(a.cols(), rows) = a.transpose();
   VectorXd turned = b;
   VectorXd diagonal(rows);
   VectorXd subdiagonal(rows);
   Path::template run<detail::Bidiagonalize>(
       detail::Bidiagonalize::Problem{by_row.data(), stride, rows, a.cols(), turned.data(), 1,
-                                     diagonal.data(), subdiagonal.data(), &by_row(0, rows)});
+                                     diagonal.data(), subdiagonal.data()});
   MatrixXd reduced = diagonal.asDiagonal();
   for (Index i = 1; i < rows; ++i) {
     reduced(i, i - 1) = subdiagonal[i - 1];

@@ -13,11 +13,12 @@ namespace linbayes::detail {
 
 /// A bad value among the rows always shows in their factor, so only then are they searched.
 inline void check_result(const Factor<>& factor, const Rows& rows) {
-  const Eigen::VectorXd squares = factor.centred_squares();
+  Scratch squares(factor.size());
+  factor.write_centred_squares(squares.data());
   bool in_range = true;
   bool finite = true;
   for (Index j = 1; j < factor.size(); ++j) {
-    const double total = squares[j] + factor.mean_squares(j);
+    const double total = squares.data()[j] + factor.mean_squares(j);
     in_range = in_range && is_below(total, square(largest_value / 2));
     finite = finite && is_finite(total);
   }
@@ -31,16 +32,17 @@ inline void check_result(const Factor<>& factor, const Rows& rows) {
 
 /// Adds chunks of rows to a factor by reflections.
 struct ReflectionWorker {
+  ReflectionWorker(const Rows& batch, const Factor<>* empty, Factor<>& target)
+      : rows(batch), blank(empty), total(target), block(batch.size(), target.size()) {}
+
   const Rows& rows;
-  /// With the origin. Not needed if one chunk holds all rows.
-  const std::optional<Factor<>>& blank;
+  const Factor<>* blank;  ///< With the origin. Null if one chunk holds all rows.
   Factor<>& total;
   Block block;
-  std::optional<Factor<>> part = std::nullopt;
+  std::optional<Factor<>> part;
 
   void work(Index start, Index count) {
-    part = blank;
-    Factor<>& factor = part ? *part : total;
+    Factor<>& factor = blank != nullptr ? part.emplace(*blank) : total;
     block.for_each_view(start, count, [&](Index first, BlockView view) {
       rows.pack_weighted(first, factor.frame(), view, block.row_scales());
       add_block(factor, view);
@@ -59,9 +61,8 @@ inline void reflect_rows(Factor<>& factor, const Rows& rows) {
   if (rows.size() > chunk_length(factor.size())) {
     blank.emplace(factor.size(), factor.intercept()).move_origin(factor.origin());
   }
-  for_each_chunk(rows.size(), factor.size(), rows.is_thread_safe(), [&] {
-    return ReflectionWorker{rows, blank, factor, Block(rows.size(), factor.size())};
-  });
+  for_each_chunk(rows.size(), factor.size(), rows.is_thread_safe(),
+                 [&] { return ReflectionWorker(rows, blank ? &*blank : nullptr, factor); });
 }
 
 /// Adds a batch of rows whose sizes have been checked. On failure the factor is left damaged, so

@@ -12,7 +12,8 @@ constexpr Index block_storage(Index capacity, Index columns) {
 }
 
 /// The memory for one block of rows, and for the kernels' work on it. Its size depends on the
-/// number of columns alone, however many rows pass through.
+/// number of columns alone, however many rows pass through. Give a type that holds one a
+/// constructor: g++ would clear all of an aggregate first.
 template <Index Inline>
 class InlineBlock {
  public:
@@ -21,8 +22,8 @@ class InlineBlock {
         columns_(columns),
         padded_columns_(BlockView::padded_columns(columns)),
         storage_(block_storage(capacity_, columns)) {
-    std::fill(column(columns), column(padded_columns_), 0.0);
-    std::fill_n(row_scales(), capacity_, 1.0);
+    fill_steps(column(columns), (padded_columns_ - columns) * capacity_, 0);
+    fill_steps(row_scales(), capacity_, 1);
   }
 
   /// Columns an odd number of cache lines apart do not evict each other. The shorter block fits the
@@ -37,9 +38,9 @@ class InlineBlock {
 
   /// A view of the first `rows` rows, to be filled. The padding below them is cleared.
   [[nodiscard]] BlockView view(Index rows) {
-    const Index padding = round_up(rows, BlockView::row_step) - rows;
-    for (Index j = 0; padding > 0 && j < columns_; ++j) {
-      std::fill_n(column(j) + rows, padding, 0.0);
+    const Index whole = round_down(rows, BlockView::row_step);
+    for (Index j = 0; whole < rows && j < columns_; ++j) {
+      fill_steps(column(j) + whole, 1, 0);
     }
     return {storage_.data(), capacity_, rows, columns_};
   }

@@ -27,11 +27,14 @@ std::optional<Index> first_lost_pivot(const Factor<Columns>& factor, const doubl
   const BlockView probe = block.view(probes);
   std::uint64_t state = 1;
   for (Index j = 0; j < factor.size(); ++j) {
-    for (Index i = 0; i < probes; ++i) {
-      // A fixed sequence, uniform on (-1, 1), so that results repeat. Twelve have squared length 4.
+    const double scale = errors[j] * 0x1p-16;
+    for (Index i = 0; i < probes; i += 3) {
+      // A fixed sequence, so that results repeat. Twelve values that are uniform on (-1/2, 1/2)
+      // have squared length 1.
       state = state * 6364136223846793005U + 1442695040888963407U;
-      const double uniform = static_cast<double>(static_cast<std::int64_t>(state)) * 0x1p-63;
-      probe.column(j)[i] = uniform * errors[j] / 2;
+      for (Index part = 0; part < 3; ++part) {
+        probe.column(j)[i + part] = scale * static_cast<std::int16_t>(state >> (48 - 16 * part));
+      }
     }
   }
   dispatch<SolveBlock>(factor.view(), count, probe, block.leverages(), block.multipliers(),

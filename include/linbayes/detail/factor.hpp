@@ -80,8 +80,13 @@ class Factor {
   /// Entry (i, j) of the triangular factor sqrt(D) U.
   [[nodiscard]] double root(Index i, Index j) const { return std::sqrt(pivot(i)) * unit(i, j); }
 
-  [[nodiscard]] bool is_empty() const {
-    return std::all_of(slot(pivots_slot), slot(pivots_slot) + size_, is_zero);
+  /// How many rows are not empty, from this one on.
+  [[nodiscard]] Index rank(Index first = 0) const {
+    Index count = 0;
+    for (Index j = first; j < size_; ++j) {
+      count += is_zero(pivot(j)) ? 0 : 1;
+    }
+    return count;
   }
 
   /// Each column's sum of squares about its mean (about 0 without an intercept).

@@ -22,20 +22,22 @@ inline constexpr double largest_gram_error_growth = 1000;
 /// The pilot reads runs of rows spread over the whole batch, which may be sorted.
 inline constexpr Index pilot_run = 8;
 
-inline Index pilot_rows(Index columns) { return round_up(2 * columns + 16, BlockView::row_step); }
+inline Index pilot_rows(Index columns) {
+  return round_up(columns + std::min(columns, 32 + columns / 4) + 16, BlockView::row_step);
+}
 
 /// With fewer rows, the pilot and the checks would cost more than the Gram route saves.
 inline bool gram_route_pays(Index rows, Index columns) { return rows >= 4 * columns + 400; }
 
 /// Factors the Gram matrix in place, and says whether its first `count` pivots kept their digits.
-inline bool factor_gram(Factor<>& gram, Index count) {
+inline bool factor_gram(Factor<>& gram, Index count, double error_growth) {
   Scratch storage((1 + panel_width) * gram.stride());
   double* const errors = storage.data() + panel_width * gram.stride();
   for (Index j = 0; j < gram.size(); ++j) {
     if (!is_finite(gram.unit(j, j))) {
       return false;
     }
-    errors[j] = std::sqrt(gram.unit(j, j) / largest_gram_error_growth);
+    errors[j] = std::sqrt(gram.unit(j, j) / error_growth);
   }
   const double* const no_least_pivots = nullptr;
   dispatch<Cholesky>(gram.view(), storage.data(), no_least_pivots);
@@ -68,7 +70,11 @@ inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram) {
     }
     dispatch<AddGram>(view, gram.view(), Lookahead());
   }
-  if (!factor_gram(gram, 1 + rows.inputs.count)) {
+  // With under two rows for each column, the conditioning looks this much worse.
+  const double scarcity = static_cast<double>(runs * pilot_run) /
+                          static_cast<double>(2 * (runs * pilot_run - gram.size()));
+  if (!factor_gram(gram, 1 + rows.inputs.count,
+                   std::max(scarcity, 1.0) * largest_gram_error_growth)) {
     return std::nullopt;
   }
   return gram;
@@ -86,11 +92,14 @@ inline void restore_outputs(Factor<>& factor, const Eigen::MatrixXd& fit) {
 
 /// Adds chunks of rows to a Gram matrix, with the residuals of `fit` in place of Y.
 struct GramWorker {
+  GramWorker(const Rows& batch, const Eigen::MatrixXd& pilot_fit, Factor<>& target)
+      : rows(batch), fit(pilot_fit), total(target), block(batch.size(), target.size()) {}
+
   const Rows& rows;
   const Eigen::MatrixXd& fit;
   Factor<>& total;
-  Block block{rows.size(), total.size()};
-  std::optional<Factor<>> part = std::nullopt;  ///< Not needed if one chunk holds all rows.
+  Block block;
+  std::optional<Factor<>> part;  ///< Not needed if one chunk holds all rows.
 
   void work(Index start, Index count) {
     if (count < rows.size() && !part) {
@@ -137,8 +146,8 @@ inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept interc
 
   Factor<> gram = make_gram(size, intercept, typical_row.data());
   for_each_chunk(rows.size(), size, rows.is_thread_safe(),
-                 [&] { return GramWorker{rows, fit, gram}; });
-  if (!factor_gram(gram, size)) {
+                 [&] { return GramWorker(rows, fit, gram); });
+  if (!factor_gram(gram, size, largest_gram_error_growth)) {
     return std::nullopt;
   }
   restore_outputs(gram, fit);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
@@ -12,7 +14,7 @@
 // in registers only when their loops are unrolled.
 #ifdef __GNUC__
 #define LINBAYES_INLINE [[gnu::always_inline]] inline
-#define LINBAYES_UNROLL _Pragma("GCC unroll 8")
+#define LINBAYES_UNROLL _Pragma("GCC unroll 12")
 #define LINBAYES_UNROLL_TWICE _Pragma("GCC unroll 2")
 #define LINBAYES_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else
@@ -38,6 +40,13 @@ struct Lanes {
   }
 
   LINBAYES_INLINE static Lanes all(double value) { return gather(&value, 0); }
+
+  /// 1 from this lane on, and 0 before it. The lane may be negative.
+  LINBAYES_INLINE static Lanes from_lane(Index first) {
+    static constexpr std::array<double, 16> steps{0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+    return load(steps.data() + 8 - std::max<Index>(first, 0));
+  }
+
   LINBAYES_INLINE static Lanes load(const float* source) { return gather(source, 1); }
 
   LINBAYES_INLINE static Lanes load(const double* source) {
@@ -62,16 +71,18 @@ struct Lanes {
     std::memcpy(target, static_cast<const void*>(&values), sizeof(Register));
   }
 
-  LINBAYES_INLINE Lanes operator-(const Lanes& other) const { return {values - other.values}; }
+  LINBAYES_INLINE Lanes operator+(const Lanes& other) const { return {values + other.values}; }
   LINBAYES_INLINE Lanes operator*(const Lanes& other) const { return {values * other.values}; }
+  // Numbers are taken as they are: given `all(number)`, g++ may fill it one lane at a time.
+  LINBAYES_INLINE Lanes operator*(double scale) const { return {values * scale}; }
+  LINBAYES_INLINE Lanes operator-(double shift) const { return {values - shift}; }
 
   // Single expressions, so that compilers may fuse them.
   LINBAYES_INLINE void add_product(const Lanes& a, const Lanes& b) {
     values += a.values * b.values;
   }
-  LINBAYES_INLINE void subtract_product(const Lanes& a, const Lanes& b) {
-    values -= a.values * b.values;
-  }
+  LINBAYES_INLINE void add_product(double a, const Lanes& b) { values += a * b.values; }
+  LINBAYES_INLINE void subtract_product(double a, const Lanes& b) { values -= a * b.values; }
 
   [[nodiscard]] LINBAYES_INLINE double sum() const { return sum<0, 1>(); }
 
@@ -112,12 +123,15 @@ struct Lanes {
 /// they get at most four lanes.
 struct NarrowKernel {};
 
-/// Eigen's own vectors: SSE2, NEON or plain scalars, on any compiler.
-using PortableLanes = Lanes<Eigen::Array2d>;
+/// Eigen's own vectors, for any compiler.
+using EigenLanes = Lanes<Eigen::Array2d>;
 
 #ifdef __GNUC__
+using PortableLanes = Lanes<double __attribute__((vector_size(16)))>;
 using FourLanes = Lanes<double __attribute__((vector_size(32)))>;
 using EightLanes = Lanes<double __attribute__((vector_size(64)))>;
+#else
+using PortableLanes = EigenLanes;
 #endif
 
 }  // namespace linbayes::detail

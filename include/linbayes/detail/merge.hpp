@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "linbayes/detail/block.hpp"
 #include "linbayes/detail/factor.hpp"
+#include "linbayes/detail/kernels/absorb.hpp"
 #include "linbayes/detail/kernels/pack.hpp"
 #include "linbayes/detail/kernels/reflect.hpp"
 
@@ -13,13 +15,10 @@ namespace linbayes::detail {
 /// Adds a packed block, which is 0 before column `first`, and uses it up.
 inline void add_block(Factor<>& factor, BlockView block, Index first = 0) {
   constexpr Index fewest_rows_to_reflect = 8;
-  Index rank = 0;
-  for (Index j = 0; j < factor.size(); ++j) {
-    rank += is_zero(factor.pivot(j)) ? 0 : 1;
-  }
+
   // A rotated row fills one empty row of the factor at most, where reflections would fill them all
   // with rounding errors. So wide data keep their exact rank, and cost only what that rank needs.
-  if (block.rows >= fewest_rows_to_reflect && rank + block.rows >= factor.size() - first) {
+  if (block.rows >= fewest_rows_to_reflect && factor.rank() + block.rows >= factor.size() - first) {
     dispatch<Reflect>(factor.view(), block, first, factor.size());
     return;
   }
@@ -31,50 +30,77 @@ inline void add_block(Factor<>& factor, BlockView block, Index first = 0) {
   }
 }
 
+/// Adds the source's mean, as an observation of its total weight.
+inline void merge_means(Factor<>& target, const Factor<>& source, Selection columns) {
+  double* const row = target.pending_row();
+  for (Index j = 1; j < target.size(); ++j) {
+    row[j] = source.origin()[columns[j]];
+  }
+  if (target.is_outweighed_by(source.total_weight())) {
+    target.move_origin(row);
+  }
+  // The first mean has nothing to be rotated against.
+  const bool is_first = target.intercept() == Intercept::yes && target.total_weight() == 0;
+  const double scale = is_first ? 1 : std::sqrt(source.total_weight());
+  row[0] = target.constant() * scale;
+  for (Index j = 1; j < target.size(); ++j) {
+    row[j] = (row[j] - target.origin()[j] + source.unit(0, columns[j])) * scale;
+  }
+  if (!is_first) {
+    target.rotate_pending_row();
+    return;
+  }
+  for (Index j = 0; j < target.size(); ++j) {
+    target.view().row(0)[j] = std::exchange(row[j], 0);
+  }
+  target.view().pivots[0] = source.total_weight();
+}
+
+/// Adds the centred rows of a small factor with the same columns, which are staggered as they lie.
+inline void merge_few_rows(Factor<>& target, const Factor<>& source) {
+  const Index stride = target.stride();
+  Scratch rows(target.size() * stride);
+  for (Index i = 1; i < target.size(); ++i) {
+    VectorMap(rows.data() + i * stride, stride) =
+        std::sqrt(source.pivot(i)) * ConstVectorMap(source.view().row(i), stride);
+  }
+  dispatch<AbsorbRows>(target.view(), rows.data() + stride, target.size() - 1, Index{1},
+                       target.size());
+}
+
 /// Adds the rows that `source` stands for to `target`. Column j of the target is column
 /// `columns[j]` of the source; the constant comes first in both.
 inline void merge(Factor<>& target, const Factor<>& source, Selection columns) {
   const Index size = target.size();
   const bool same_columns = columns.indices == nullptr && size == source.size();
-  if (same_columns && target.intercept() == source.intercept() && target.is_empty()) {
+  if (same_columns && target.intercept() == source.intercept() && target.rank() == 0) {
     target = source;
     return;
   }
-
-  // The source's mean, as an observation of its total weight. The other rows are centred.
   if (source.total_weight() > 0) {
-    double* row = target.pending_row();
-    for (Index j = 1; j < size; ++j) {
-      row[j] = source.origin()[columns[j]];
-    }
-    if (target.is_outweighed_by(source.total_weight())) {
-      target.move_origin(row);
-    }
-    const double scale = std::sqrt(source.total_weight());
-    row[0] = target.constant() * scale;
-    for (Index j = 1; j < size; ++j) {
-      row[j] = (row[j] - target.origin()[j] + source.unit(0, columns[j])) * scale;
-    }
-    target.rotate_pending_row();
+    merge_means(target, source, columns);
   }
-
+  Index left = source.rank(1);
+  constexpr Index most_to_absorb = 14;
+  if (same_columns && size <= most_to_absorb && target.rank(1) + left >= size - 1) {
+    merge_few_rows(target, source);
+    return;
+  }
   // Short blocks, since each starts further right than the last.
-  constexpr Index most_rows = 3 * BlockView::row_step;
-  Block block(std::min(source.size(), most_rows), size);
-  const BlockView whole = block.view(block.capacity());
-  for (Index i = 1; i < source.size();) {
+  Block block(std::min(left, 3 * BlockView::row_step), size);
+  for (Index i = 1; left > 0; left -= block.capacity()) {
     const Index first = same_columns ? i : 1;
-    Index rows = 0;
-    for (; i < source.size() && rows < block.capacity(); ++i) {
+    const BlockView view = block.view(std::min(left, block.capacity()));
+    for (Index row = 0; row < view.rows; ++i) {
       if (!is_zero(source.pivot(i))) {
         const double scale = std::sqrt(source.pivot(i));
         for (Index j = round_down(first, panel_width); j < size; ++j) {
-          whole.column(j)[rows] = scale * source.unit(i, columns[j]);
+          view.column(j)[row] = scale * source.unit(i, columns[j]);
         }
-        ++rows;
+        ++row;
       }
     }
-    add_block(target, block.view(rows), first);
+    add_block(target, view, first);
   }
 }
 

@@ -39,9 +39,9 @@ template <int Columns, RealVector X>
 double project_row(const Factor<Columns>& factor, const Layout& layout, const X& x,
                    double* fitted) {
   const Index inputs = 1 + layout.kept.count;
-  Scratch storage(factor.stride());
+  Scratch storage(factor.stride() + BlockView::row_step);
   double* row = storage.data();
-  std::fill(row + inputs, row + factor.stride(), 0.0);
+  fill_steps(row + inputs, factor.stride() - inputs, 0);
   read_shifted_row(layout, x, factor.frame(), row);
   const double leverage = dispatch<SolveRow>(factor.view(), inputs, row);
   if (!is_finite(leverage)) {
@@ -84,7 +84,7 @@ class SolvingProjector final : public Projector {
   void project(Index first, BlockView view, Block& block) const override {
     const Index inputs = 1 + rows_.inputs.count;
     rows_.pack(first, factor_.frame(), view, block.row_scales());
-    std::fill(view.column(inputs), view.column(factor_.size()), 0.0);
+    fill_steps(view.column(inputs), (factor_.size() - inputs) * view.stride, 0);
     dispatch<SolveBlock>(factor_.view(), inputs, view, block.leverages(), block.multipliers(),
                          rows_.after(first, view));
     for (Index j = inputs; j < factor_.size(); ++j) {
@@ -99,6 +99,9 @@ class SolvingProjector final : public Projector {
 };
 
 struct ProjectionWorker {
+  ProjectionWorker(Index size, const Rows& batch, const Projector& way, Consumer consumer)
+      : rows(batch), projector(way), consume(consumer), block(batch.size(), size) {}
+
   const Rows& rows;
   const Projector& projector;
   Consumer consume;
@@ -123,9 +126,8 @@ struct ProjectionWorker {
 /// Calls `consume` with each block, perhaps from several threads. [1 X Y] has `size` columns.
 inline void project_rows(Index size, const Rows& rows, const Projector& projector,
                          Consumer consume) {
-  for_each_chunk(rows.size(), size, rows.is_thread_safe(), [&] {
-    return ProjectionWorker{rows, projector, consume, Block(rows.size(), size)};
-  });
+  for_each_chunk(rows.size(), size, rows.is_thread_safe(),
+                 [&] { return ProjectionWorker(size, rows, projector, consume); });
 }
 
 }  // namespace linbayes::detail

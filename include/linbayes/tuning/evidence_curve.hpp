@@ -26,7 +26,7 @@ class EvidenceCurve {
     double misfit_fall_bound = 0;     ///< No larger t has a misfit_fall above this.
     double squares = 0;               ///< The trace of Q.
     double squares_fall = 0;          ///< Minus its slope.
-    double squares_fall_bound = 0;
+    double squares_fall_bound = 0;    ///< The trace of Q - S.
   };
 
   struct Logs {
@@ -46,11 +46,21 @@ class EvidenceCurve {
     std::copy_n(root.residuals().data(), outputs_ * outputs_, targets + rank_ * outputs_);
     const BlockView rows = root.transposed();
     dispatch<Bidiagonalize>(Bidiagonalize::Problem{rows.data, rows.stride, rank_, root.inputs(),
-                                                   targets, outputs_, diagonal, diagonal + rank_,
-                                                   rows.column(rank_)});
+                                                   targets, outputs_, diagonal, diagonal + rank_});
   }
 
   [[nodiscard]] Point at(double t) const { return evaluate(t, nullptr, nullptr); }
+
+  /// The factor by which t may grow while `rows * misfit_fall` stays above `fall` plus the most
+  /// that the effective parameters can add. At k t, each output's share m of misfit_fall is at
+  /// least m / (m + k (1 - m)). On clean data m is near 1, so this spares the search most of its
+  /// steps.
+  [[nodiscard]] double rises_for(const Point& point, double rows, double fall) const {
+    const auto outputs = static_cast<double>(outputs_);
+    const double most_fall = fall + outputs * static_cast<double>(rank_);
+    return point.misfit_fall * (rows * outputs - most_fall) /
+           (most_fall * std::max(outputs - point.misfit_fall, 1e-10));
+  }
 
   [[nodiscard]] Logs logs_at(double t) const {
     Logs logs{0, 0};
@@ -72,7 +82,7 @@ class EvidenceCurve {
     double* const weights = work.data();
     double* const u = weights + height_;
     double* const v = u + height_ * outputs_;
-    Point point{.effective_parameters = substitute(t, weights, u, v)};
+    Point point = substitute(t, weights, u, v);
     if (logs != nullptr) {
       logs->volume = -log_positive_product(weights, rank_);
     }
@@ -83,11 +93,6 @@ class EvidenceCurve {
       }
       return sum;
     };
-    for (Index here = 0; here < outputs_ * height_; here += height_) {
-      point.squares += dot(u + here, u + here);
-      point.squares_fall += dot(u + here, v + here);
-    }
-    point.squares_fall_bound = point.squares - least_squares_;
 
     // Gram-Schmidt over the outputs makes Q diagonal.
     double excess = 1;  // |Q| / |S|
@@ -112,13 +117,14 @@ class EvidenceCurve {
         VectorMap(v + later, height_) -= overlap * VectorMap(v + here, height_);
       }
     }
-    point.misfit_fall_bound = std::min(excess - 1, static_cast<double>(outputs_));
+    point.misfit_fall_bound =
+        std::min(excess - 1, static_cast<double>(outputs_) * (1 - 1 / excess));
     return point;
   }
 
   /// Factors I + t A A' = L W^-1 L' and solves L U = B, carrying each quantity's slope beside it.
-  /// Returns the slope of the log determinant.
-  double substitute(double t, double* weights, double* u, double* v) const {
+  /// Leaves the misfit's own fields to the caller.
+  Point substitute(double t, double* weights, double* u, double* v) const {
     const double* const diagonal = storage_.data();
     const double* const subdiagonal = diagonal + rank_;
     const double* const targets = subdiagonal + rank_;
@@ -127,7 +133,7 @@ class EvidenceCurve {
     double link = 0;  // The entry of L left of the diagonal.
     double link_slope = 0;
     double last_growth = 0;
-    double total_growth = 0;
+    Point point;
     for (Index i = 0; i < rank_; ++i) {
       const double own = t * square(diagonal[i]);
       const double weight = 1 / (own + rest);
@@ -138,17 +144,20 @@ class EvidenceCurve {
         const double last_slope = i > 0 ? (last * last_growth - v[k - 1]) / 2 : 0;
         u[k] = targets[output * rank_ + i] - link * last;
         v[k] = u[k] * growth + 2 * (link_slope * last + link * last_slope);
+        point.squares_fall_bound += u[k] * weight * u[k];
+        point.squares_fall += u[k] * weight * v[k];
       }
       weights[i] = weight;
-      const double coupling = t * subdiagonal[i] * weight;
+      const double coupling = t * subdiagonal[i];
       const double lag = (rest - rest_slope) * weight;  // 1 - growth, without cancellation.
-      link = coupling * diagonal[i];
+      link = coupling * diagonal[i] * weight;
       link_slope = link * lag;
-      rest_slope = coupling * subdiagonal[i] * (rest * lag + rest_slope);
-      rest = 1 + coupling * subdiagonal[i] * rest;
+      rest_slope = coupling * subdiagonal[i] * weight * (rest * lag + rest_slope);
+      rest = 1 + coupling * subdiagonal[i] * rest * weight;
       last_growth = growth;
-      total_growth += growth;
+      point.effective_parameters += growth;
     }
+    point.squares = point.squares_fall_bound + least_squares_;
     for (Index i = 0; i < outputs_; ++i) {
       weights[rank_ + i] = 1;
       for (Index output = 0; output < outputs_; ++output) {
@@ -156,7 +165,7 @@ class EvidenceCurve {
         v[output * height_ + rank_ + i] = 0;
       }
     }
-    return total_growth;
+    return point;
   }
 
   /// The triangular root of S, by column.

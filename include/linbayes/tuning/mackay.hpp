@@ -79,8 +79,8 @@ class ClassicEvidence {
       return {point.squares_fall / noise_->variance(), fall,
               point.squares_fall_bound / noise_->variance() < fall};
     }
-    return {data_.count() * point.misfit_fall, fall,
-            data_.count() * point.misfit_fall_bound < fall};
+    return {data_.count() * point.misfit_fall, fall, data_.count() * point.misfit_fall_bound < fall,
+            curve_.rises_for(point, data_.count(), 0)};
   }
 
  private:

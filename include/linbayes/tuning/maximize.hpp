@@ -1,12 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <boost/math/tools/toms748_solve.hpp>
 #include <cmath>
 #include <concepts>
-#include <cstdint>
+#include <utility>
 
-#include "linbayes/detail/special_functions.hpp"
+#include "linbayes/detail/numeric.hpp"
 
 namespace linbayes::detail {
 
@@ -17,8 +16,40 @@ inline constexpr double largest_signal_to_noise = 1 / square(epsilon<>);
 struct Slope {
   double rise;
   double fall;
-  bool falls_for_good;  ///< No larger t has a positive slope.
+  bool falls_for_good;   ///< No larger t has a positive slope.
+  double rises_for = 1;  ///< The slope is known to stay positive until t has grown by this factor.
 };
+
+/// A value of an objective's slope, in a form that is nearly linear in t about a maximum.
+struct Imbalance {
+  Imbalance(double point, const Slope& slope)
+      : t(point), value(slope.fall / std::max(slope.rise, smallest_value) - 1) {}
+
+  double t;
+  double value;
+};
+
+/// The zero between a negative imbalance and a positive one: by secants, with bisection as a
+/// guard. A secant's error is about the product of the last two, so its final step needs no
+/// evaluation. Boost's root finders go on to close their bracket, which slows a small fit by a
+/// fifth.
+template <std::invocable<double> SlopeAt>
+double find_zero(SlopeAt& slope_at, Imbalance earlier, Imbalance later) {
+  double lower = earlier.t;
+  double upper = later.t;
+  for (int step = 0;; ++step) {
+    const double gap = later.value - earlier.value;
+    double t = gap != 0 ? later.t - later.value * (later.t - earlier.t) / gap : 0;
+    const bool is_secant = step < 12 && lower <= t && t <= upper;
+    t = is_secant ? t : (lower + upper) / 2;
+    if (is_secant ? std::abs((t - later.t) * (t - earlier.t)) <= 1e-12 * t * t
+                  : upper - lower <= 1e-12 * t) {
+      return t;
+    }
+    earlier = std::exchange(later, {t, slope_at(t)});
+    (later.value < 0 ? lower : upper) = t;
+  }
+}
 
 /// Calls `found` with each local maximum in (lowest, highest], in rising order.
 ///
@@ -28,30 +59,15 @@ struct Slope {
 template <std::invocable<double> SlopeAt, std::invocable<double> Found>
 void find_maxima(SlopeAt slope_at, double lowest, double highest, Found found) {
   constexpr double least_step = 1.6;
-  // Nearly linear in t about a maximum, which suits the root finder.
-  const auto imbalance = [](const Slope& slope) {
-    return slope.fall / std::max(slope.rise, smallest_value) - 1;
-  };
-  double t = lowest;
-  Slope slope = slope_at(t);
-  while (t < highest && !slope.falls_for_good) {
-    const double before = imbalance(slope);
-    const double safe_step = before < 0 ? 1 / std::sqrt(1 + before) : 1 + before;
-    const double next = std::min(t * std::max(safe_step, least_step), highest);
-    slope = slope_at(next);
-    const double after = imbalance(slope);
-    if (before < 0 && after >= 0) {
-      std::uintmax_t iterations = 60;
-      const auto [left, right] = boost::math::tools::toms748_solve(
-          [&](double point) {
-            const double value = imbalance(slope_at(point));
-            return std::abs(value) < 1e-13 ? 0 : value;
-          },
-          t, next, before, after, boost::math::tools::eps_tolerance<double>(42), iterations,
-          MathPolicy());
-      found((left + right) / 2);
+  Slope slope = slope_at(lowest);
+  for (Imbalance here(lowest, slope); here.t < highest && !slope.falls_for_good;) {
+    const double safe_step = here.value < 0 ? 1 / std::sqrt(1 + here.value) : 1 + here.value;
+    const double t = std::min(here.t * std::max({safe_step, slope.rises_for, least_step}), highest);
+    slope = slope_at(t);
+    const Imbalance before = std::exchange(here, {t, slope});
+    if (before.value < 0 && here.value >= 0) {
+      found(find_zero(slope_at, before, here));
     }
-    t = next;
   }
   if (slope.rise > slope.fall) {
     found(highest);

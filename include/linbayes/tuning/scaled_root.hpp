@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "linbayes/detail/factor.hpp"
+#include "linbayes/detail/kernels/bidiagonalize.hpp"
 
 namespace linbayes::detail {
 
@@ -17,14 +18,11 @@ class ScaledRoot {
  public:
   using MatrixMap = Eigen::Map<const Eigen::MatrixXd>;
 
-  /// Rows of zeros below A, for kernels to work in.
-  static constexpr Index spare_rows = 4;
-
   ScaledRoot(const Factor<>& factor, const Eigen::VectorXd& scales)
       : inputs_(scales.size()),
         outputs_(factor.size() - 1 - inputs_),
         rank_((ConstVectorMap(factor.view().pivots + 1, inputs_).array() > 0).count()),
-        stride_(round_up(inputs_, BlockView::row_step)),
+        stride_(round_up(inputs_ + 3, BlockView::row_step)),
         storage_(targets_start() + (rank_ + outputs_) * outputs_) {
     storage_.set_zero();
     double* const targets = storage_.data() + targets_start();
@@ -53,7 +51,7 @@ class ScaledRoot {
       : inputs_(inputs.rows()),
         outputs_(targets.cols()),
         rank_(targets.rows()),
-        stride_(round_up(inputs_, BlockView::row_step)),
+        stride_(round_up(inputs_ + 3, BlockView::row_step)),
         storage_(targets_start() + (rank_ + outputs_) * outputs_),
         is_triangular_(false) {
     storage_.set_zero();
@@ -87,7 +85,9 @@ class ScaledRoot {
   }
 
  private:
-  [[nodiscard]] Index targets_start() const { return (rank_ + spare_rows) * stride_; }
+  [[nodiscard]] Index targets_start() const {
+    return (rank_ + Bidiagonalize::spare_rows) * stride_;
+  }
 
   Index inputs_;
   Index outputs_;

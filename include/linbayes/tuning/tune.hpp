@@ -48,7 +48,8 @@ inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData&
     const double pull = 2 / (1 + snr);
     const double fall = outputs * point.effective_parameters + width * snr * pull;
     return Slope{rows * point.misfit_fall + pull, fall,
-                 rows * point.misfit_fall_bound + pull < fall};
+                 rows * point.misfit_fall_bound + pull < fall,
+                 curve.rises_for(point, rows, 2 * width)};
   };
   // The effective parameters are at most n * snr, so below this the objective only rises.
   const double lowest = 1 / (outputs * data.count() + 2);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 
 #include "linbayes/detail/kernels/reflect.hpp"
 
@@ -13,7 +12,6 @@ struct AbsorbRows : NarrowKernel {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<double> factor, double* rows, Index count,
                                   Index first, Index end) {
-    static constexpr std::array<double, 2 * panel_width> masks{0, 0, 0, 0, 1, 1, 1, 1};
     for (Index j = first; j < end; ++j) {
       const Index active = std::min(count, j - first + 1);
       double squares = 0;
@@ -31,14 +29,14 @@ struct AbsorbRows : NarrowKernel {
         L products = L::all(0);
         for (Index i = 0; i < active; ++i) {
           const double* const row = rows + i * factor.stride;
-          products.add_product(L::all(row[j]), L::load(row + k));
+          products.add_product(row[j], L::load(row + k));
         }
-        const L past_j = L::load(masks.data() + std::min(panel_width, panel_width + k - j - 1));
+        const L past_j = L::from_lane(j + 1 - k);
         const L multiples = reflection.apply(factor.row(j) + k, products, past_j);
         for (Index i = 0; i < active; ++i) {
           double* const row = rows + i * factor.stride;
           L values = L::load(row + k);
-          values.subtract_product(L::all(row[j]), multiples);
+          values.subtract_product(row[j], multiples);
           values.store(row + k);
         }
       }

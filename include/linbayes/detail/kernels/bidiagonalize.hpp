@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "linbayes/detail/kernels/tiles.hpp"
 
@@ -9,57 +11,101 @@ namespace linbayes::detail {
 
 /// Reduces a matrix A with no more rows than columns to lower bidiagonal form Q' A P, by
 /// Householder reflections from both sides (Golub and Kahan 1965), and replaces the targets B with
-/// Q' B. A step reads A once: each row takes the last left reflection and the next right one
-/// together.
+/// Q' B. A step reads and writes A once: a panel of rows takes both reflections of the step before,
+/// and gives the products for both of this step's.
 struct Bidiagonalize {
+  /// Rows of zeros below A: three to finish the last panel, and the rest to work in.
+  static constexpr Index spare_rows = 3 + 6;
+
   struct Problem {
-    double* matrix;  ///< By row, padded with zeros to the stride. It is used up.
-    Index stride;
+    double* matrix;  ///< By row, padded with zeros to the stride and the spare rows. It is used up.
+    Index stride;    ///< At least rows + 3.
     Index rows;
     Index columns;
     double* targets;  ///< By column: rows x outputs.
     Index outputs;
     double* diagonal;     ///< One for each row.
     double* subdiagonal;  ///< One for each row; the last is 0.
-    double* workspace;    ///< Four strides of zeros.
   };
 
   template <class L>
   LINBAYES_INLINE static void run(Problem problem) {
-    const auto [matrix, stride, rows, columns, targets, outputs, diagonal, subdiagonal, workspace] =
-        problem;
-    double* right = workspace;
-    double* left = right + stride;
-    double* pending = left + stride;  // Row r of A still has to lose left[r] * pending.
-    double* next = pending + stride;
-    for (Index i = 0; i < rows; ++i) {
+    const auto [matrix, stride, rows, columns, targets, outputs, diagonal, subdiagonal] = problem;
+    // Row r of A still has to lose products[r] * last_right + left[r] * pending.
+    double* const products = matrix + (rows + 3) * stride;
+    double* const left = products + stride;
+    double* const pending = left + stride;
+    double* const next = pending + stride;  // The sum of left[r] times row r.
+    double* last_right = next + stride;
+    double* right = last_right + stride;
+    for (Index i = 0; i < rows; ++i, std::swap(right, last_right)) {
       const Index start = round_down(i, L::width);
-      const Index length = columns - start;
-      double* top = matrix + i * stride;
-      add_scaled<L>(top + start, -left[i], pending + start, length);
-      std::fill(right + start, right + i, 0.0);
-      std::copy(top + i, top + columns, right + i);
-      const double right_scale = make_reflector(right + i, columns - i, diagonal[i]);
-
-      std::fill(next + start, next + stride, 0.0);
-      for (Index r = i + 1; r < rows; ++r) {
-        double* row = matrix + r * stride + start;
-        add_scaled<L>(row, -left[r], pending + start, length);
-        const double product = dot<L>(row, right + start, length) * right_scale;
-        left[r] = row[i - start] - product * right[i];
-        add_scaled<L>(row, -product, right + start, length);
-        add_scaled<L>(next + start, left[r], row, length);
+      const double* const top = matrix + i * stride;
+      for (Index k = start; k < columns; k += L::width) {
+        L values = L::load(top + k);
+        values.subtract_product(products[i], L::load(last_right + k));
+        values.subtract_product(left[i], L::load(pending + k));
+        (values * L::from_lane(i - k)).store(right + k);
+        L::all(0).store(next + k);
       }
+      const double right_scale = make_reflector(right + i, columns - i, diagonal[i]);
       if (i + 1 == rows) {
         subdiagonal[i] = 0;
         break;
       }
 
+      double overlap = 0;  // Of left and products.
+      for (Index r = i + 1; r < rows; r += panel_width) {
+        double* const panel = matrix + r * stride;
+        Grid<L, 1, panel_width> sums;
+        Grid<double, 2, panel_width> owed;
+        LINBAYES_UNROLL
+        for (Index j = 0; j < panel_width; ++j) {
+          sums(0, j) = L::all(0);
+          owed(0, j) = products[r + j];
+          owed(1, j) = left[r + j];
+        }
+        for (Index k = start; k < columns; k += L::width) {
+          const L last_rights = L::load_once(last_right + k);
+          const L pendings = L::load_once(pending + k);
+          const L rights = L::load_once(right + k);
+          LINBAYES_UNROLL
+          for (Index j = 0; j < panel_width; ++j) {
+            L values = L::load(panel + j * stride + k);
+            values.subtract_product(owed(0, j), last_rights);
+            values.subtract_product(owed(1, j), pendings);
+            values.store(panel + j * stride + k);
+            sums(0, j).add_product(values, rights);
+          }
+        }
+        std::array<double, line> totals;
+        store_sums<L, panel_width>(sums.cells.data(), totals.data());
+        Grid<double, 1, panel_width> lefts;
+        LINBAYES_UNROLL
+        for (Index j = 0; j < panel_width; ++j) {
+          products[r + j] = totals.data()[j] * right_scale;
+          left[r + j] = lefts(0, j) = panel[j * stride + i] - products[r + j] * right[i];
+          overlap += lefts(0, j) * products[r + j];
+        }
+
+        for (Index k = start; k < columns; k += L::width) {
+          L sum = L::load(next + k);
+          LINBAYES_UNROLL
+          for (Index j = 0; j < panel_width; ++j) {
+            sum.add_product(lefts(0, j), L::load(panel + j * stride + k));
+          }
+          sum.store(next + k);
+        }
+      }
+
       const Index below = rows - i - 1;
       const double left_scale = make_reflector(left + i + 1, below, subdiagonal[i]);
-      add_scaled<L>(next + start, -subdiagonal[i], top + stride + start, length);
+      overlap -= subdiagonal[i] * products[i + 1];
       for (Index k = start; k < columns; k += L::width) {
-        (L::load(next + k) * L::all(left_scale)).store(pending + k);
+        L sum = L::load(next + k);
+        sum.subtract_product(subdiagonal[i], L::load(top + stride + k));
+        sum.subtract_product(overlap, L::load(right + k));
+        (sum * left_scale).store(pending + k);
       }
       for (Index output = 0; output < outputs; ++output) {
         reflect(targets + output * rows + i + 1, left + i + 1, below, left_scale);
@@ -68,22 +114,6 @@ struct Bidiagonalize {
   }
 
  private:
-  template <class L>
-  LINBAYES_INLINE static double dot(const double* a, const double* b, Index length) {
-    // Two running sums hide the latency of each.
-    L even = L::all(0);
-    L odd = L::all(0);
-    Index k = 0;
-    for (; k + L::width < length; k += 2 * L::width) {
-      even.add_product(L::load(a + k), L::load(b + k));
-      odd.subtract_product(L::load(a + k + L::width), L::load(b + k + L::width));
-    }
-    if (k < length) {
-      even.add_product(L::load(a + k), L::load(b + k));
-    }
-    return (even - odd).sum();
-  }
-
   /// Turns x into v and returns s, such that (I - s v v') x = (image, 0, ..., 0).
   LINBAYES_INLINE static double make_reflector(double* x, Index length, double& image) {
     double squares = 0;

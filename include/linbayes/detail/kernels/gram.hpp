@@ -16,20 +16,31 @@ struct AddGram {
     // A band of columns stays in the first-level cache while the others stream past it.
     constexpr Index band_width = 2 * panel_width;
     for (Index band = 0; band < block.columns; band += band_width) {
-      for (Index j = band; j < block.columns; j += tile_depth) {
-        const Index band_end = std::min({band + band_width, j + tile_depth, block.columns});
-        for (Index i = band; i < band_end; i += panel_width) {
+      const Index band_end = std::min(band + band_width, block.columns);
+      for (Index i = band; i < band_end; i += panel_width) {
+        ahead.step();
+        add_tile<L, panel_width, true>(block, gram, i, i);
+      }
+      for (Index gap = panel_width; band + gap < block.columns; gap += tile_depth) {
+        for (Index i = band; i < band_end && i + gap < block.columns; i += panel_width) {
           ahead.step();
-          const auto products = dot_products<L, panel_width, tile_depth>(
-              block.column(i), block.column(j), block.stride, block.rows);
-          LINBAYES_UNROLL
-          for (Index a = 0; a < panel_width; ++a) {
-            LINBAYES_UNROLL
-            for (Index b = 0; b < tile_depth; ++b) {
-              gram.row(i + a)[j + b] += products(a, b);
-            }
-          }
+          add_tile<L, tile_depth, false>(block, gram, i, i + gap);
         }
+      }
+    }
+  }
+
+ private:
+  template <class L, Index Width, bool IsDiagonal>
+  LINBAYES_INLINE static void add_tile(BlockView block, TriangleView<double> gram, Index i,
+                                       Index j) {
+    const auto products = dot_products<L, panel_width, Width, IsDiagonal>(
+        block.column(i), block.column(j), block.stride, block.rows);
+    LINBAYES_UNROLL
+    for (Index a = 0; a < panel_width; ++a) {
+      LINBAYES_UNROLL
+      for (Index b = IsDiagonal ? a : 0; b < Width; ++b) {
+        gram.row(i + a)[j + b] += products(a, b);
       }
     }
   }
@@ -103,7 +114,7 @@ struct Cholesky {
         const bool usable =
             row[j] >= smallest_pivot + (least_pivots != nullptr ? least_pivots[j] : 0);
         const double pivot = usable ? row[j] : 0;
-        const L scale = L::all(usable ? 1 / pivot : 0);
+        const double scale = usable ? 1 / pivot : 0;
         for (Index k = start; k < factor.size; k += L::width) {
           (L::load(row + k) * scale).store(row + k);
         }

@@ -40,7 +40,7 @@ struct Pack {
       for (Index j = 0; j < selection.count; ++j) {
         const Source* from = source.data + selection[j] * source.column_step;
         double* to = block.column(j);
-        const L shift = L::all(origin[j]);
+        const double shift = origin[j];
         for (Index i = 0; i < whole; i += L::width) {
           ((L::load(from + i) - shift) * L::load(row_scales + i)).store(to + i);
         }
@@ -49,7 +49,7 @@ struct Pack {
       for (Index first = 0; first < whole; first += line) {
         for (Index j = 0; j < selection.count; ++j) {
           const Source* from = source.data + selection[j] * source.column_step;
-          const L shift = L::all(origin[j]);
+          const double shift = origin[j];
           LINBAYES_UNROLL
           for (Index lane = 0; lane < line; lane += L::width) {
             const Index i = first + lane;

@@ -35,13 +35,13 @@ class Reflection {
   template <class L>
   [[nodiscard]] LINBAYES_INLINE L apply(double* entries, const L& products, const L& mask) const {
     const L old = L::load(entries);
-    L keep = L::all(1) - mask;
-    keep.add_product(L::all(keep_), mask);
+    L keep = mask * keep_;
+    keep.subtract_product(1, mask - 1);
     L changed = old * keep;
-    changed.add_product(L::all(gain_), products * mask);
+    changed.add_product(gain_, products * mask);
     changed.store(entries);
-    L multiples = old * L::all(old_share_);
-    multiples.add_product(L::all(new_share_), changed);
+    L multiples = old * old_share_;
+    multiples.add_product(new_share_, changed);
     return multiples;
   }
 

@@ -17,7 +17,9 @@ struct Rotate : NarrowKernel {
   LINBAYES_INLINE static void run(TriangleView<double> factor, double* x, Index first) {
     double t = 1;
     for (Index panel = round_down(first, panel_width); panel < factor.size; panel += panel_width) {
-      if (short_steps<L>(factor.from(panel), x + panel, t)) {
+      const TriangleView<double> rest = factor.from(panel);
+      if (rest.size <= 2 ? short_steps<L, 2>(rest, x + panel, t)
+                         : short_steps<L, panel_width>(rest, x + panel, t)) {
         continue;
       }
       for (Index j = panel; j < std::min(panel + panel_width, factor.size); ++j) {
@@ -31,15 +33,15 @@ struct Rotate : NarrowKernel {
  private:
   /// For each of a panel's rows: x -= value * row, and then row += gain * x. Returns false, with
   /// nothing changed, if that would not be stable.
-  template <class L>
+  template <class L, Index Rows>
   LINBAYES_INLINE static bool short_steps(TriangleView<double> factor, double* x, double& t) {
     constexpr double largest_t = 4;
-    Grid<double, panel_width, panel_width> left;  // Entry (i, j) is x[j] before step i.
-    Grid<double, 1, panel_width> ratios;
-    Grid<double, 1, panel_width + 1> ts;
+    Grid<double, Rows, Rows> left;  // Entry (i, j) is x[j] before step i.
+    Grid<double, 1, Rows> ratios;
+    Grid<double, 1, Rows + 1> ts;
     ts(0, 0) = t;
     LINBAYES_UNROLL
-    for (Index j = 0; j < panel_width; ++j) {
+    for (Index j = 0; j < Rows; ++j) {
       left(0, j) = x[j];
       LINBAYES_UNROLL
       for (Index i = 0; i < j; ++i) {
@@ -48,36 +50,34 @@ struct Rotate : NarrowKernel {
       ratios(0, j) = is_zero(left(j, j)) ? 0 : left(j, j) / factor.pivots[j];
       ts(0, j + 1) = ts(0, j) + left(j, j) * ratios(0, j);
     }
-    if (!is_below(ts(0, panel_width), largest_t)) {
+    if (!is_below(ts(0, Rows), largest_t)) {
       return false;
     }
 
-    Grid<L, 2, panel_width> steps;
+    Grid<double, 1, Rows> gains;
     double reciprocal_t = 1 / t;
     LINBAYES_UNROLL
-    for (Index i = 0; i < panel_width; ++i) {
+    for (Index i = 0; i < Rows; ++i) {
       factor.pivots[i] += left(i, i) * left(i, i) * reciprocal_t;
       reciprocal_t = 1 / ts(0, i + 1);
-      const double gain = ratios(0, i) * reciprocal_t;
+      gains(0, i) = ratios(0, i) * reciprocal_t;
       LINBAYES_UNROLL
-      for (Index j = i + 1; j < panel_width; ++j) {
-        factor.row(i)[j] += gain * left(i + 1, j);
+      for (Index j = i + 1; j < Rows; ++j) {
+        factor.row(i)[j] += gains(0, i) * left(i + 1, j);
       }
-      steps(0, i) = L::all(left(i, i));
-      steps(1, i) = L::all(gain);
     }
-    for (Index k = panel_width; k < factor.size; k += L::width) {
+    for (Index k = Rows; Rows == panel_width && k < factor.size; k += L::width) {
       L xs = L::load(x + k);
       LINBAYES_UNROLL
-      for (Index i = 0; i < panel_width; ++i) {
+      for (Index i = 0; i < Rows; ++i) {
         L rows = L::load_once(factor.row(i) + k);
-        xs.subtract_product(steps(0, i), rows);
-        rows.add_product(steps(1, i), xs);
+        xs.subtract_product(left(i, i), rows);
+        rows.add_product(gains(0, i), xs);
         rows.store(factor.row(i) + k);
       }
       xs.store(x + k);
     }
-    t = ts(0, panel_width);
+    t = ts(0, Rows);
     return true;
   }
 
@@ -94,16 +94,16 @@ struct Rotate : NarrowKernel {
       return true;
     }
     const double cosine = std::sqrt(pivot) / std::sqrt(grown * t);
-    const L keep = L::all(pivot / grown);
-    const L gain = L::all(value / (grown * t));
+    const double keep = pivot / grown;
+    const double gain = value / (grown * t);
     double* const row = factor.row(j);
     for (Index k = round_down(j, L::width); k < factor.size; k += L::width) {
       const L rows = L::load(row + k);
       const L xs = L::load(x + k);
       L new_rows = rows * keep;
-      L new_xs = xs * L::all(cosine);
+      L new_xs = xs * cosine;
       new_rows.add_product(gain, xs);
-      new_xs.subtract_product(L::all(cosine * value), rows);
+      new_xs.subtract_product(cosine * value, rows);
       new_rows.store(row + k);
       new_xs.store(x + k);
     }

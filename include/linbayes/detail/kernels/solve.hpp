@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "linbayes/detail/kernels/tiles.hpp"
 
@@ -36,7 +37,7 @@ struct SolveRow : NarrowKernel {
         L sums = L::load(row + panel + k);
         LINBAYES_UNROLL
         for (Index i = 0; i < panel_width; ++i) {
-          sums.subtract_product(L::all(values(0, i)), L::load(rest.row(i) + k));
+          sums.subtract_product(values(0, i), L::load(rest.row(i) + k));
         }
         sums.store(row + panel + k);
       }
@@ -59,10 +60,9 @@ struct BackSubstitute : NarrowKernel {
         L odd = L::all(0);
         for (; end - i > 3 * L::width; end -= 2 * L::width) {
           even.add_product(L::load(row + end - L::width), L::load(values + end - L::width));
-          odd.subtract_product(L::load(row + end - 2 * L::width),
-                               L::load(values + end - 2 * L::width));
+          odd.add_product(L::load(row + end - 2 * L::width), L::load(values + end - 2 * L::width));
         }
-        value -= (even - odd).sum();
+        value -= (even + odd).sum();
       }
       while (--end > i) {
         value -= row[end] * values[end];
@@ -77,58 +77,48 @@ struct SolveBlock {
   template <class L>
   LINBAYES_INLINE static void run(TriangleView<const double> factor, Index count, BlockView block,
                                   double* leverages, double* room, Lookahead ahead) {
-    ahead.spread_over((factor.size - 1) / panel_width * block.rows / BlockView::row_step);
+    ahead.spread_over((factor.size + panel_width - 1) / panel_width * block.rows /
+                      Tile<L, panel_width>::height);
     const Multipliers<double> multipliers{room, factor.stride};
-    std::fill_n(leverages, round_up(block.rows, BlockView::row_step), 0.0);
-    for (Index panel = 0; panel < factor.size; panel += panel_width) {
-      for (Index i = 0; i < panel + panel_width; ++i) {
+
+    // The first panel has the least work for each column, so it is the one that may be narrow.
+    Index width = (factor.size - 1) % panel_width + 1;
+    for (Index panel = 0; panel < factor.size; panel += std::exchange(width, panel_width)) {
+      const Index depth = std::min(panel, count);
+      for (Index i = 0; i < depth; ++i) {
         LINBAYES_UNROLL
         for (Index j = 0; j < panel_width; ++j) {
-          multipliers(i, j) = i < count ? factor.row(i)[panel + j] : 0;
+          multipliers(i, j) = factor.row(i)[panel + j];
         }
       }
-      for (Index row = 0; row < block.rows && panel > 0; row += BlockView::row_step) {
-        ahead.step();
-        subtract_product<L, panel_width>(block.column(panel) + row, block.data + row, block.stride,
-                                         std::min(BlockView::row_step, block.rows - row),
-                                         multipliers, panel);
-      }
-
-      // Its diagonal holds the pivots' reciprocals.
-      Grid<L, panel_width, panel_width> corner;
+      // U among the panel's own columns, with the pivots' reciprocals on its diagonal.
+      const Multipliers<double> corner{&multipliers(depth, 0), multipliers.stride};
       LINBAYES_UNROLL
       for (Index j = 0; j < panel_width; ++j) {
-        corner(j, j) = L::all(panel + j < count ? reciprocal_pivot(factor, panel + j) : 0);
+        corner(j, j) = j < width && panel + j < count ? reciprocal_pivot(factor, panel + j) : 0;
         LINBAYES_UNROLL
         for (Index i = 0; i < j; ++i) {
-          corner(i, j) = L::all(multipliers(panel + i, j));
+          corner(i, j) = j < width && panel + i < count ? factor.row(panel + i)[panel + j] : 0;
         }
       }
-      for (Index row = 0; row < block.rows; row += L::width) {
-        finish(block.column(panel) + row, block.stride, corner, leverages + row);
+      for (Index row = 0; row < block.rows; row += Tile<L, panel_width>::height) {
+        ahead.step();
+        Tile<L, panel_width> tile(block.column(panel) + row, block.stride);
+        tile.subtract_product(block.data + row, block.stride, multipliers, depth);
+        tile.substitute(corner);
+        tile.store(block.column(panel) + row, block.stride);
+        LINBAYES_UNROLL
+        for (Index v = 0; v < tile_depth; ++v) {
+          double* const sums = leverages + row + v * L::width;
+          L sum = panel > 0 ? L::load(sums) : L::all(0);
+          LINBAYES_UNROLL
+          for (Index j = 0; j < panel_width; ++j) {
+            sum.add_product(tile.lanes(j, v) * corner(j, j), tile.lanes(j, v));
+          }
+          sum.store(sums);
+        }
       }
     }
-  }
-
- private:
-  /// The substitution among the panel's own columns, and their share of the leverages.
-  template <class L>
-  LINBAYES_INLINE static void finish(double* columns, Index stride,
-                                     const Grid<L, panel_width, panel_width>& corner,
-                                     double* leverages) {
-    Tile<L, panel_width, 1> tile(columns, stride);
-    L leverage = L::load(leverages);
-    LINBAYES_UNROLL
-    for (Index j = 0; j < panel_width; ++j) {
-      L& u = tile.lanes(j, 0);
-      LINBAYES_UNROLL
-      for (Index i = 0; i < j; ++i) {
-        u.subtract_product(tile.lanes(i, 0), corner(i, j));
-      }
-      leverage.add_product(u * corner(j, j), u);
-    }
-    leverage.store(leverages);
-    tile.store(columns, stride);
   }
 };
 

@@ -26,10 +26,9 @@ struct Grid {
 /// target += scale * source
 template <class L>
 LINBAYES_INLINE void add_scaled(double* target, double scale, const double* source, Index length) {
-  const L scales = L::all(scale);
   for (Index i = 0; i < length; i += L::width) {
     L sum = L::load(target + i);
-    sum.add_product(scales, L::load(source + i));
+    sum.add_product(scale, L::load(source + i));
     sum.store(target + i);
   }
 }
@@ -57,8 +56,9 @@ LINBAYES_INLINE void store_sums(const L* vectors, double* sums) {
   }
 }
 
-/// The dot products of `Left` columns with `Right` columns, all `stride` apart.
-template <class L, Index Left, Index Right>
+/// The dot products of `Left` columns with `Right` columns, all `stride` apart. If they are the
+/// same columns, only the upper triangle is found.
+template <class L, Index Left, Index Right, bool AreSame = false>
 LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const double* right,
                                                        Index stride, Index length) {
   Grid<L, Left, Right> sums;
@@ -77,9 +77,9 @@ LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const
     }
     LINBAYES_UNROLL
     for (Index i = 0; i < Left; ++i) {
-      const L lefts = L::load_once(left + i * stride + row);
+      const L lefts = AreSame ? rights(0, i) : L::load_once(left + i * stride + row);
       LINBAYES_UNROLL
-      for (Index j = 0; j < Right; ++j) {
+      for (Index j = AreSame ? i : 0; j < Right; ++j) {
         sums(i, j).add_product(lefts, rights(0, j));
       }
     }
@@ -139,10 +139,25 @@ struct Tile {
       const Tile<L, 1, Vectors> column(source + i * stride, 0);
       LINBAYES_UNROLL
       for (Index j = 0; j < Columns; ++j) {
-        const L multiplier = L::all(matrix(i, j));
+        const double multiplier = matrix(i, j);
         LINBAYES_UNROLL
         for (Index v = 0; v < Vectors; ++v) {
-          lanes(j, v).subtract_product(column.lanes(0, v), multiplier);
+          lanes(j, v).subtract_product(multiplier, column.lanes(0, v));
+        }
+      }
+    }
+  }
+
+  /// Multiplies by the inverse of a unit upper triangular matrix.
+  LINBAYES_INLINE void substitute(Multipliers<double> unit) {
+    LINBAYES_UNROLL
+    for (Index j = 1; j < Columns; ++j) {
+      LINBAYES_UNROLL
+      for (Index i = 0; i < j; ++i) {
+        const double multiplier = unit(i, j);
+        LINBAYES_UNROLL
+        for (Index v = 0; v < Vectors; ++v) {
+          lanes(j, v).subtract_product(multiplier, lanes(i, v));
         }
       }
     }

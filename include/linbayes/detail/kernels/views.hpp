@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linbayes/detail/buffer.hpp"
+#include "linbayes/detail/lanes.hpp"
 #include "linbayes/detail/numeric.hpp"
 
 namespace linbayes::detail {
@@ -26,6 +27,17 @@ struct BlockView {
   [[nodiscard]] double* column(Index j) const { return data + j * stride; }
   [[nodiscard]] BlockView left(Index count) const { return {data, stride, rows, count}; }
 };
+
+/// Fills whole steps of rows, until `count` are covered. It beats a call to memset on so few.
+inline void fill_steps(double* target, Index count, double value) {
+  const PortableLanes values = PortableLanes::all(value);
+  for (Index step = 0; step < count; step += BlockView::row_step) {
+    LINBAYES_UNROLL
+    for (Index i = 0; i < BlockView::row_step; i += PortableLanes::width) {
+      values.store(target + step + i);
+    }
+  }
+}
 
 /// The factors of U' D U. U is unit upper triangular and stored whole, by row, padded with zeros to
 /// whole panels of rows and whole cache lines of columns. `pivots` is the diagonal of D.
