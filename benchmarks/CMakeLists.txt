@@ -6,7 +6,7 @@ add_executable(coverage coverage.cpp)
 add_library(bridge MODULE bridge.cpp)
 
 link_libraries(benchmark::benchmark)
-foreach(name IN ITEMS linbayes stream threads eigen)
+foreach(name IN ITEMS linbayes stream threads eigen machine)
   add_executable(${name}_benchmark ${name}_benchmark.cpp)
 endforeach()
 target_link_libraries(threads_benchmark PRIVATE OpenMP::OpenMP_CXX)

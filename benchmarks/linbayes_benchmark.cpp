@@ -38,6 +38,15 @@ void summarize(benchmark::State& state, Shape shape) {
   workload::time(state, [&] { return lb::summarize(data.x, data.y); });
 }
 
+void update(benchmark::State& state, Shape shape) {
+  const workload::Data data = workload::make_data(shape);
+  lb::Posterior<> model = lb::fit(data.x, data.y);
+  workload::time(state, [&] {
+    model.update(data.x, data.y);
+    return model.count();
+  });
+}
+
 void tune(benchmark::State& state, Shape shape) {
   const workload::Data data = workload::make_data(shape);
   const lb::Summary<> summary = lb::summarize(data.x, data.y);
@@ -165,6 +174,7 @@ int main(int argc, char** argv) {
        {"fit_weighted", fit_weighted},
        {"fit_strided", fit_strided},
        {"summarize", summarize},
+       {"update", update},
        {"tune", tune},
        {"mackay", mackay},
        {"ard", ard},

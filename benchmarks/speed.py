@@ -1,12 +1,10 @@
 """Prints linbayes's times beside its peers'. Run it through scripts/compare."""
 
-import json
 import math
-import subprocess
 import sys
 import timeit
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,11 +13,19 @@ import sklearn
 from numpy.typing import NDArray
 from sklearn.linear_model import ARDRegression, BayesianRidge
 from threadpoolctl import threadpool_info
+from timing import (
+    REPETITIONS,
+    SECONDS,
+    best_times,
+    describe,
+    figure,
+    print_header,
+    print_row,
+    sizes,
+)
 
 SHAPES = "12x1 100x5 1000x10 1000000x10 100000x32 100000x100 20000x500 200x2000"
 ARD_SHAPES = "442x10 1000x100 5000x500 200x1000 100000x100"
-REPETITIONS = 5
-SECONDS = 0.1
 
 Array = NDArray[np.float64]
 
@@ -47,7 +53,7 @@ TABLES = [
 
 def make_data(shape: str, case: str) -> tuple[Array, Array]:
     """The recipe of workload.hpp."""
-    rows, inputs = (int(part) for part in shape.split("x"))
+    rows, inputs = sizes(shape)
     generator = np.random.default_rng(1)
     x = generator.standard_normal((rows, inputs))
     if case == "fit_correlated":
@@ -80,17 +86,7 @@ def measure(library: str, case: str, shape: str) -> float:
     """Milliseconds."""
     if library == "scikit-learn":
         return time_sklearn(case, shape)
-    command = [
-        str(Path(sys.argv[1]) / f"{library}_benchmark"),
-        shape,
-        f"--benchmark_filter=^{case}/",
-        "--benchmark_format=json",
-        f"--benchmark_min_time={SECONDS}",
-        f"--benchmark_repetitions={REPETITIONS}",
-    ]
-    report = json.loads(subprocess.check_output(command))
-    runs = (run for run in report["benchmarks"] if run["run_type"] == "iteration")
-    return float(min(run["real_time"] for run in runs)) / 1e3
+    return best_times(Path(sys.argv[1]) / f"{library}_benchmark", [case], shape)[case]
 
 
 def ratio(table: Table, case: str, shape: str) -> float:
@@ -100,31 +96,37 @@ def ratio(table: Table, case: str, shape: str) -> float:
     return fastest / measure(ours, case, shape)
 
 
-def describe(shape: str) -> str:
-    return " x ".join(f"{int(part):,}" for part in shape.split("x"))
-
-
 def print_table(table: Table, shapes: list[str]) -> None:
     is_batch = table.libraries[0] == "linbayes"
     titles = [f"`{table.call}`, {'ms' if is_batch else 'µs'}", "linbayes", *table.libraries[1:]]
     titles += ["ratio", *(variant.replace("_", "-") for variant in table.variants)]
-    print(f"\n| {' | '.join(titles)} |\n|---|{'--:|' * (len(titles) - 1)}")
+    print_header(titles)
     for shape in shapes:
         unit = 1 if is_batch else 1000
         times = (unit * measure(library, table.call, shape) for library in table.libraries)
         cells = [
             describe(shape) if is_batch else f"d = {shape.split('x')[1]}",
-            *(f"{float(f'{time:.3g}'):,g}" for time in times),
+            *map(figure, times),
             f"**{ratio(table, table.call, shape):.1f}x**",
             *(f"{ratio(table, f'{table.call}_{each}', shape):.1f}x" for each in table.variants),
         ]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        print_row(cells)
 
 
 def print_threads(shape: str) -> None:
     for call in ("fit", "predict"):
         gain = measure("threads", f"{call}_1", shape) / measure("threads", f"{call}_2", shape)
         print(f"\n`{call}` at {describe(shape)}: two threads are {gain:.1f}x as fast as one.")
+
+
+def odd_shapes(seed: int) -> list[str]:
+    """From 10 to 10 million rows and from 1 to 2,000 inputs, where the peers take seconds at most."""
+    generator = np.random.default_rng(seed)
+    drawn = (
+        (int(10 ** generator.uniform(1, 7)), int(2000 ** generator.uniform())) for _ in range(1000)
+    )
+    usable = [(n, d) for n, d in drawn if n * d < 4e7 and max(n, 4 * d) * d * d < 2e10]
+    return [f"{n}x{d}" for n, d in sorted(usable[:14])]
 
 
 def write_chart(path: Path) -> None:
@@ -154,6 +156,10 @@ def main() -> None:
     print(f"scikit-learn {sklearn.__version__}, OpenBLAS kernels: {', '.join(kernels)}")
     print("A ratio is the faster peer's time over linbayes's.")
     shapes = [argument for argument in sys.argv[2:] if argument[0].isdigit()]
+    if "odd" in sys.argv:
+        for table in TABLES[:2]:
+            print_table(replace(table, variants=[]), odd_shapes(int(sys.argv[-1])))
+        return
     for table in [table for table in TABLES if table.call in sys.argv] or TABLES:
         print_table(table, shapes or table.shapes.split())
     if not sys.argv[2:]:

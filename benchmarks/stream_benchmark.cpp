@@ -1,7 +1,7 @@
 // The calls that take one row at a time.
 
-#include <linbayes/fit.hpp>
 #include <linbayes/io/serialize.hpp>
+#include <linbayes/linbayes.hpp>
 #include <sstream>
 
 #include "workload.hpp"
@@ -60,6 +60,44 @@ void window_push(benchmark::State& state, Shape shape) {
   });
 }
 
+void window_posterior(benchmark::State& state, Shape shape) {
+  lb::Window<> window(shape.rows, lb::Prior<>::ridge(shape.inputs, 1));
+  workload::time_rows(state, shape, [&](const auto& x, double y) {
+    window.push(x, y);
+    return window.posterior();
+  });
+}
+
+/// A self-tuned polynomial with as many functions as the shape has inputs.
+lb::Curve<> polynomial(Shape shape) {
+  const workload::Data data = workload::make_data({shape.rows, 1});
+  return lb::fit(lb::Polynomial(shape.inputs), data.x, data.y);
+}
+
+void curve_predict_one(benchmark::State& state, Shape shape) {
+  const lb::Curve<> curve = polynomial(shape);
+  workload::time_rows(state, {shape.rows, 1},
+                      [&](const auto& x, double /*y*/) { return curve.predict_one(x); });
+}
+
+void curve_sample(benchmark::State& state, Shape shape) {
+  const lb::Curve<> curve = polynomial(shape);
+  std::mt19937_64 engine;
+  workload::time(state, [&] { return curve.sample(engine); });
+}
+
+/// Of five members.
+void mixture_update_one(benchmark::State& state, Shape shape) {
+  lb::Mixture<> mixture;
+  for (Eigen::Index extra = 0; extra < 5; ++extra) {
+    mixture.add(polynomial({shape.rows, shape.inputs + extra}));
+  }
+  workload::time_rows(state, {shape.rows, 1}, [&](const auto& x, double y) {
+    mixture.update_one(x, y);
+    return mixture.size();
+  });
+}
+
 void save_and_load(benchmark::State& state, Shape shape) {
   const auto model = fitted(shape);
   workload::time(state, [&] {
@@ -79,5 +117,9 @@ int main(int argc, char** argv) {
                         {"predict_one", predict_one},
                         {"sample", sample},
                         {"window_push", window_push},
+                        {"window_posterior", window_posterior},
+                        {"curve_predict_one", curve_predict_one},
+                        {"curve_sample", curve_sample},
+                        {"mixture_update_one", mixture_update_one},
                         {"save_and_load", save_and_load}});
 }

@@ -22,6 +22,7 @@ add_executable(linbayes_tests
   core/wide_test.cpp
   detail/kernels_test.cpp
   detail/sparse_test.cpp
+  detail/table_test.cpp
   diagnostics/diagnostics_test.cpp
   distributions/noise_test.cpp
   distributions/student_t_test.cpp
@@ -41,7 +42,7 @@ add_executable(linbayes_tests
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 set(filter "~[nist]")

@@ -1,6 +1,9 @@
 // Faults that users of other regression tools have met, each with a small input and its right
 // result.
 
+#include <linbayes/io/serialize.hpp>
+#include <sstream>
+
 #include "support/data.hpp"
 
 TEST_CASE("scale, variance and standard deviation are not confused") {
@@ -58,7 +61,7 @@ TEST_CASE("a large offset in y leaves the noise as it was") {
   CHECK(relative_error(online.noise_stddev(), lb::fit(x, y, online.prior()).noise_stddev()) < 1e-6);
 }
 
-TEST_CASE("the default fit takes units from 1e-100 to 1e100") {
+TEST_CASE("the default fit and ARD take units from 1e-100 to 1e100") {
   const double x_unit = GENERATE(1e-100, 1e-30, 1.0, 1e5, 1e100);
   const double y_unit = GENERATE(1e-100, 1e-5, 1.0, 1e30, 1e100);
   const auto [x, y] = GENERATE(six_points(), Random(2).regression(600, 1));
@@ -70,6 +73,11 @@ TEST_CASE("the default fit takes units from 1e-100 to 1e100") {
   CHECK(relative_error(batch.scale() / y_unit, plain.predict(points).scale()) < 1e-10);
   CHECK(relative_error(scaled.coefficients().marginal(1).scale() * x_unit / y_unit,
                        plain.coefficients().marginal(1).scale()) < 1e-10);
+
+  const auto pruned = lb::fit_ard(x, y).predict(points);
+  const auto pruned_scaled = lb::fit_ard(x * x_unit, y * y_unit).predict(points * x_unit);
+  CHECK(relative_error(pruned_scaled.location() / y_unit, pruned.location()) < 1e-6);
+  CHECK(relative_error(pruned_scaled.scale() / y_unit, pruned.scale()) < 1e-6);
 }
 
 TEST_CASE("units too small to square are refused, not ignored") {
@@ -279,6 +287,12 @@ TEST_CASE("a failed update changes nothing") {
     CHECK(model.try_update_one(1, 1) == lb::Status::wrong_size);
     CHECK_INVALID(lb::fit(broken.x, good.y), "X ", row, "column 1");
 
+    const auto bytes_of = [](const lb::Posterior<>& posterior) {
+      std::ostringstream out;
+      lb::save(out, posterior);
+      return out.str();
+    };
+    CHECK(bytes_of(model) == bytes_of(untouched));
     CHECK(model.try_update_one(good.x.row(0), 1) == lb::Status::ok);
     untouched.update_one(good.x.row(0), 1);
     CHECK(model_distance(model, untouched, good.x) == 0);

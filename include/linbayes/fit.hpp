@@ -33,13 +33,24 @@ using PosteriorOf = Posterior<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>>;
 template <class T>
 concept IntegerMatrix = std::integral<typename T::Scalar>;
 
+/// Such as a std::vector.
+template <class T>
+concept Container =
+    requires(const T& values) { values.begin(); } && !requires { typename T::Scalar; };
+
+template <class T>
+concept Misfit = IntegerMatrix<T> || Container<T>;
+
 }  // namespace detail
 
 /// Says in one line what is wrong, where the compiler would list every overload.
 template <class X, class Y, class... Rest>
-  requires(detail::IntegerMatrix<X> || detail::IntegerMatrix<Y>)
+  requires(detail::Misfit<X> || detail::Misfit<Y>)
 Posterior<> fit(const X& /*x*/, const Y& /*y*/, const Rest&... /*rest*/) {
-  static_assert(sizeof(X) == 0, "X and y must hold float or double: add .cast<double>()");
+  static_assert(!detail::IntegerMatrix<X> && !detail::IntegerMatrix<Y>,
+                "X and y must hold float or double: add .cast<double>()");
+  static_assert(!detail::Container<X> && !detail::Container<Y>,
+                "X and y must be Eigen types: pass Eigen::VectorXd::Map(v.data(), std::ssize(v))");
   std::abort();
 }
 

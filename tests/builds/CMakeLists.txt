@@ -22,6 +22,7 @@ function(add_misuse_test misuse expected)
                    -DEXPECTED=${expected} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
 endfunction()
 add_misuse_test(INTEGER_MATRIX "must hold float or double")
+add_misuse_test(STD_VECTOR "must be Eigen types")
 add_misuse_test(WRONG_SIZE "RowOf")
 
 add_library(second_unit OBJECT two_units.cpp)

@@ -34,6 +34,35 @@ TEST_CASE("bad input is still refused under -ffast-math and NDEBUG") {
   CHECK(model.log_evidence() == before);
 }
 
+TEST_CASE("wrong sizes, precisions and probabilities are still refused under NDEBUG") {
+  const auto prior = [](const Eigen::MatrixXd& precision) {
+    return lb::Prior<>(Eigen::VectorXd::Zero(2), precision, lb::InverseGamma(2, 3));
+  };
+  CHECK_THROWS_AS(prior(Eigen::MatrixXd{{2, 1}, {0, 2}}), lb::Error);
+  CHECK_THROWS_AS(prior(Eigen::MatrixXd{{1, 1.5}, {1.5, 1}}), lb::Error);
+  CHECK_THROWS_AS(prior(Eigen::MatrixXd::Identity(3, 3)), lb::Error);
+
+  lb::Posterior<> model(prior(Eigen::MatrixXd::Identity(2, 2)));
+  const Eigen::MatrixXd wide = Eigen::MatrixXd::Ones(4, 2);
+  CHECK_THROWS_AS(model.predict(wide), lb::Error);
+  CHECK_THROWS_AS(model.predict_one(wide.row(0)), lb::Error);
+  CHECK_THROWS_AS(model.update_one(wide.row(0), 1), lb::Error);
+
+  lb::Mixture<> mixture;
+  mixture.add(model);
+  const Eigen::VectorXd x = wide.col(0);
+  const double p = GENERATE(-0.1, 1.1);
+  const auto refuses = [p](const auto& distribution) {
+    CHECK_THROWS_AS(distribution.quantile(p), lb::Error);
+    CHECK_THROWS_AS(distribution.interval(p), lb::Error);
+  };
+  refuses(model.predict_one(x[0]));
+  refuses(model.predict(x));
+  refuses(model.noise_variance());
+  refuses(mixture.predict_one(x[0]));
+  refuses(mixture.predict(x));
+}
+
 TEST_CASE(
     "results that rest on infinite precisions and degrees of freedom hold under -ffast-math") {
   const Eigen::MatrixXd x = Eigen::MatrixXd::Random(200, 40);

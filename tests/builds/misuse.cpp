@@ -1,10 +1,13 @@
 // With one of these macros defined, this must fail to compile, briefly. Without, it compiles.
 
 #include <linbayes/fit.hpp>
+#include <vector>
 
 int main() {
 #ifdef INTEGER_MATRIX
   const Eigen::MatrixXi x = Eigen::MatrixXi::Random(9, 3);
+#elif defined(STD_VECTOR)
+  const std::vector<double> x(9);
 #else
   const Eigen::MatrixXd x = Eigen::MatrixXd::Random(9, 3);
 #endif

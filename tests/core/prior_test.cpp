@@ -108,6 +108,22 @@ TEST_CASE("an infinite precision pins its slope to 0") {
   CHECK(prior.precision().diagonal() == VectorXd{{0, infinity, 2, infinity, 0}});
 }
 
+TEST_CASE("an isotropic prior covers the intercept, before any row and after idling") {
+  const auto [x, y] = Random(9).regression(30, 3);
+  const lb::InverseGamma noise(2, 1);
+  const lb::Prior<> whole(VectorXd::Zero(4), MatrixXd(0.5 * MatrixXd::Identity(4, 4)), noise);
+  lb::Posterior<> model(lb::Prior<>::isotropic(3, 0.5, noise));
+  const VectorXd leverages = model.predict(x).leverage();
+  CHECK(relative_error(leverages, 2 * with_ones(x).rowwise().squaredNorm()) < 1e-14);
+  model.update(x, y);
+  CHECK(model_distance(model, lb::fit(x, y, whole), x) < 1e-13);
+  for (int step = 0; step < 1000; ++step) {
+    model.forget(0.9);
+  }
+  CHECK(relative_error(model.predict(x).leverage(), leverages) < 1e-12);
+  CHECK_IMPROPER(lb::Posterior<>(lb::Prior<>::ridge(3, 0.5, noise)).noise_stddev(), "isotropic");
+}
+
 TEST_CASE("a bad prior is refused") {
   const auto make = [](const MatrixXd& precision) {
     return lb::Prior<>(VectorXd::Zero(2), precision, lb::UnknownNoise());

@@ -27,6 +27,14 @@ struct EightWide {
   }
 };
 
+/// The path of compilers that have no vector types.
+struct OnEigen {
+  template <class Kernel, class... Arguments>
+  static auto run(Arguments... arguments) {
+    return Kernel::template run<detail::Lanes<Eigen::Array2d>>(arguments...);
+  }
+};
+
 inline MatrixXd root_of(const detail::Factor<>& factor) {
   return MatrixXd::NullaryExpr(factor.size(), factor.size(),
                                [&](Index i, Index j) { return factor.root(i, j); });
@@ -74,6 +82,11 @@ void check_factoring(const MatrixXd& z, const MatrixXd& root) {
     Path::template run<detail::Rotate>(rotated.view(), rotated.pending_row(), Index{0});
   }
   CHECK(relative_error(root_of(rotated), root) < 1e-13);
+
+  MatrixXd staggered = MatrixXd::Zero(rotated.stride(), size);
+  staggered.topRows(size) = root.transpose();
+  Path::template run<detail::AbsorbRows>(rotated.view(), staggered.data(), size, Index{0}, size);
+  CHECK(relative_error(root_of(rotated), std::sqrt(2) * root) < 1e-13);
 }
 
 template <class Path>
@@ -156,6 +169,7 @@ TEST_CASE("kernels agree with Eigen") {
   const MatrixXd z = random.normal(2 * columns + random.between(5, 60), columns);
   on_every_path([&] { kernels_test::check_kernels<kernels_test::Dispatched>(z); });
   kernels_test::check_kernels<kernels_test::EightWide>(z);
+  kernels_test::check_kernels<kernels_test::OnEigen>(z);
 }
 
 TEST_CASE("whole fits agree with the textbook formulas on every path") {

@@ -72,6 +72,13 @@ TEST_CASE("leave-one-out says why it cannot run") {
   CHECK_IMPROPER(lb::leave_one_out(lb::fit(lone, y, lb::Prior<>::flat(1)), lone, y), "row 2 alone");
 }
 
+TEST_CASE("leave-one-out notices when the model's weights are left out") {
+  const Data data = six_points();
+  const lb::Posterior<> model =
+      lb::fit(data.x, data.y, lb::precision_weights(Random(1).weights(6)));
+  CHECK_INVALID(lb::leave_one_out(model, data.x, data.y), "weights");
+}
+
 TEST_CASE("leverages add up to the number of coefficients") {
   const auto [x, y] = Random(3).regression(50, 4);
   CHECK(relative_error(lb::fit(x, y, lb::Prior<>::flat(4)).predict(x).leverage().sum(), 5) < 1e-12);

@@ -95,6 +95,15 @@ TEST_CASE("a damaged saved model is refused, with the cause") {
   CHECK(is_refused<lb::Summary<float>>(good, {"another type"}));
   CHECK(is_refused<lb::Summary<double, 3>>(good, {"2 inputs"}));
 
+  std::ostringstream newer;
+  lb::detail::write_checked(
+      newer,
+      std::vector{lb::detail::magic_word, lb::detail::format_version + 1, lb::detail::Word{0}});
+  CHECK(is_refused(newer.str(), {"newer release"}));
+  std::ifstream unopened("");
+  CHECK(
+      fails_with<lb::IoError>([&] { return lb::load<lb::Summary<>>(unopened); }, {"did not open"}));
+
   // Sizes that lie, under checksums that hold.
   std::ostringstream endless;
   lb::detail::write_checked(endless, std::vector{lb::detail::magic_word, lb::detail::format_version,

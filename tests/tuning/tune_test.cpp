@@ -54,6 +54,18 @@ TEST_CASE("the default tuner finds the global maximum of its objective") {
   tune_test::check_global_maximum<Eigen::Dynamic>(x, y, random.weights(rows), intercept);
 }
 
+TEST_CASE("the default tuner's long steps on clean data pass no maximum") {
+  Random random(GENERATE(range(0, 20)));
+  const Index inputs = random.between(1, 4);
+  const MatrixXd sources = random.normal(inputs + random.between(3, 30), inputs);
+  const VectorXd spread = (3 * random.normal(inputs)).array().exp();
+  const MatrixXd x = sources * spread.asDiagonal() * random.normal(inputs, inputs);
+  const MatrixXd y = sources * random.normal(inputs, 2) + 1e-3 * random.normal(x.rows(), 2);
+  const VectorXd w = VectorXd::Ones(x.rows());
+  tune_test::check_global_maximum<1>(x, y.col(0), w, lb::Intercept::yes);
+  tune_test::check_global_maximum<Eigen::Dynamic>(x, y, w, lb::Intercept::yes);
+}
+
 TEST_CASE("the default tuner passes a lower maximum for a higher one") {
   // The signal lies in the small difference between two inputs.
   const MatrixXd sources = Random(1).normal(60, 3);

@@ -17,8 +17,9 @@ namespace linbayes::detail {
 enum class Target : bool { latent, observation };
 
 inline double checked_prediction_weight(const double& weight, Index row) {
-  if (!is_positive(weight)) {
-    fail("a new observation's weight must be positive and finite, but row ", row, " has ", weight);
+  if (!is_positive(weight) || weight < smallest_pivot) {
+    fail("a new observation's weight must be positive and finite (at least ", smallest_pivot,
+         "), but row ", row, " has ", weight);
   }
   return weight;
 }
@@ -71,7 +72,7 @@ template <Real Scalar>
 MultivariateT<Scalar> predict_jointly(const Factor<>& factor, const Rows& rows, Target target,
                                       double noise_scale, double dof) {
   const Index inputs = 1 + rows.inputs.count;
-  const Index size = checked_width("rows in a joint prediction", static_cast<double>(rows.size()));
+  const Index size = checked_width("rows in a joint prediction", rows.size());
   Eigen::VectorXd locations(size);
   struct Parts {
     Eigen::MatrixXd shared;

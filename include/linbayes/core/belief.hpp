@@ -208,8 +208,10 @@ class Belief {
     const Index column = has_open_direction_ ? first_open_column().value_or(0) : 0;
     if (count() < flat || column == 0) {
       const double for_noise = prior_.noise().dof() > 0 ? 0 : static_cast<double>(outputs());
-      fail<ImproperPosterior>("too few rows: this prior needs at least ", flat + for_noise,
-                              ", but the model has seen ", count());
+      fail<ImproperPosterior>(
+          "too few rows: this prior needs at least ", flat + for_noise, ", but the model has seen ",
+          count(),
+          "; to predict before any row, use a prior with no flat part, such as Prior::isotropic");
     }
     const Index input = terms().selection()[column - 1];
     if (has_underflowed(state_.factor, column)) {

@@ -59,6 +59,14 @@ class Prior {
     return diagonal(Eigen::VectorXd::Constant(inputs, precision), std::move(noise), intercept);
   }
 
+  /// A ridge that covers the intercept too, so nothing is flat: it predicts before any row, and
+  /// bounds all doubt under forgetting. Like the slopes, the intercept is drawn toward 0.
+  [[nodiscard]] static Prior isotropic(Index inputs, double precision, NoisePrior noise) {
+    Prior prior = ridge(inputs, precision, std::move(noise));
+    prior.coefficients_.pivots[0] = precision < detail::smallest_pivot ? 0 : precision;
+    return prior;
+  }
+
   /// Slopes of mean 0 and a precision each, under a flat intercept. An infinite precision pins its
   /// slope to 0: the model still takes full rows, but never reads that input.
   [[nodiscard]] static Prior diagonal(const Eigen::VectorXd& precisions, NoisePrior noise = {},

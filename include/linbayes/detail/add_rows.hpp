@@ -45,7 +45,7 @@ struct ReflectionWorker {
     Factor<>& factor = blank != nullptr ? part.emplace(*blank) : total;
     block.for_each_view(start, count, [&](Index first, BlockView view) {
       rows.pack_weighted(first, factor.frame(), view, block.row_scales());
-      add_block(factor, view);
+      add_block(factor, view, 0, rows.weights == nullptr ? start + count - first : view.rows);
     });
   }
 

@@ -42,7 +42,9 @@ inline Index checked_count(const char* name, Index count, Index least, int fixed
 }
 
 /// Checks a number of inputs against the limit, before anything of that size is allocated.
-inline Index checked_width(const char* name, double count) {
+template <Number Count>
+Index checked_width(const char* name, Count width) {
+  const auto count = static_cast<double>(width);
   if (count > static_cast<double>(most_inputs)) {
     fail("the number of ", name, " must be at most ", most_inputs, ", but it is ", count,
          ", which would take ", count * count * sizeof(double) / 1e9, " GB");
@@ -52,7 +54,7 @@ inline Index checked_width(const char* name, double count) {
 
 /// A model's number of inputs or of outputs.
 inline Index checked_dimension(const char* name, Index count, Index least, int fixed) {
-  return checked_count(name, checked_width(name, static_cast<double>(count)), least, fixed);
+  return checked_count(name, checked_width(name, count), least, fixed);
 }
 
 template <RealVector Vector>

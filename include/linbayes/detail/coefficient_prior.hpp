@@ -101,7 +101,7 @@ struct CoefficientPrior {
 /// Independent slopes under a flat intercept. A slope of infinite precision is pinned to 0.
 inline CoefficientPrior independent_slopes(const Eigen::VectorXd& precisions, Intercept intercept) {
   CoefficientPrior prior;
-  prior.inputs = checked_width("inputs", static_cast<double>(precisions.size()));
+  prior.inputs = checked_width("inputs", precisions.size());
   prior.intercept = intercept;
   Index kept = 0;
   for (Index j = 0; j < prior.inputs; ++j) {

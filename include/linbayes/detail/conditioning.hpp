@@ -73,7 +73,7 @@ std::optional<Index> first_dependent_column(const Factor<Columns>& factor, Index
 
 inline std::string describe_dependence(Index input) {
   return "column " + std::to_string(input) +
-         " of X is constant or collinear with the columns before it";
+         " of X (or of its basis's values) is constant or collinear with the columns before it";
 }
 
 /// Whether column j holds values, but only ones too small to square.

@@ -123,15 +123,12 @@ struct Lanes {
 /// they get at most four lanes.
 struct NarrowKernel {};
 
-/// Eigen's own vectors, for any compiler.
-using EigenLanes = Lanes<Eigen::Array2d>;
-
 #ifdef __GNUC__
 using PortableLanes = Lanes<double __attribute__((vector_size(16)))>;
 using FourLanes = Lanes<double __attribute__((vector_size(32)))>;
 using EightLanes = Lanes<double __attribute__((vector_size(64)))>;
 #else
-using PortableLanes = EigenLanes;
+using PortableLanes = Lanes<Eigen::Array2d>;
 #endif
 
 }  // namespace linbayes::detail

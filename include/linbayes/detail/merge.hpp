@@ -12,13 +12,14 @@
 
 namespace linbayes::detail {
 
-/// Adds a packed block, which is 0 before column `first`, and uses it up.
-inline void add_block(Factor<>& factor, BlockView block, Index first = 0) {
+/// Adds a packed block, which is 0 before column `first`, and uses it up. `rows_left` counts its
+/// rows and those that will follow.
+inline void add_block(Factor<>& factor, BlockView block, Index first, Index rows_left) {
   constexpr Index fewest_rows_to_reflect = 8;
 
   // A rotated row fills one empty row of the factor at most, where reflections would fill them all
   // with rounding errors. So wide data keep their exact rank, and cost only what that rank needs.
-  if (block.rows >= fewest_rows_to_reflect && factor.rank() + block.rows >= factor.size() - first) {
+  if (block.rows >= fewest_rows_to_reflect && factor.rank() + rows_left >= factor.size() - first) {
     dispatch<Reflect>(factor.view(), block, first, factor.size());
     return;
   }
@@ -100,7 +101,7 @@ inline void merge(Factor<>& target, const Factor<>& source, Selection columns) {
         ++row;
       }
     }
-    add_block(target, view, first);
+    add_block(target, view, first, left);
   }
 }
 

@@ -4,9 +4,11 @@
 #include <bit>
 #include <cmath>
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 namespace linbayes {
 
@@ -16,12 +18,27 @@ using Index = Eigen::Index;
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
+static_assert(std::same_as<Index, std::ptrdiff_t> && !Eigen::MatrixXd::IsRowMajor,
+              "linbayes needs Eigen's own default index type and storage order");
+
+namespace detail {
+
+template <class T>
+using DerivedOf = std::remove_cvref_t<decltype(std::declval<const T&>().derived())>;
+
+/// Not a triangular or self-adjoint view, whose evaluator would show the whole matrix.
+template <class T>
+concept DenseMatrix = std::derived_from<DerivedOf<T>, Eigen::DenseBase<DerivedOf<T>>>;
+
+template <class T>
+concept SparseMatrix = std::derived_from<DerivedOf<T>, Eigen::SparseMatrixBase<DerivedOf<T>>>;
+
+}  // namespace detail
+
 /// Any dense or sparse Eigen matrix, array, map, block or expression of float or double.
 template <class T>
-concept RealMatrix = requires(const T& matrix) {
-  matrix.derived().coeff(0, 0);
-  requires Real<typename T::Scalar>;
-};
+concept RealMatrix =
+    Real<typename T::Scalar> && (detail::DenseMatrix<T> || detail::SparseMatrix<T>);
 
 /// A plain number, where a call takes one value.
 template <class T>

@@ -41,7 +41,7 @@ inline double value_limit(double weight) {
 
 inline void check_columns(const char* name, const Table& table, Index expected) {
   if (table.columns() != expected) {
-    fail(name, " must have one column for each of the model's ", expected, ", but it has ",
+    fail(name, " must have as many columns as the model takes, ", expected, ", but it has ",
          table.columns(), " columns");
   }
 }

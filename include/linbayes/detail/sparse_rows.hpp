@@ -37,6 +37,13 @@ class SparseRows {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     entries_.resize(starts_.back());
     visit([&](std::size_t row, Entry entry) { entries_[starts_[row + 1]++] = entry; });
+    // Eigen 3.4 does not ask a mapped matrix for sorted indices.
+    for (std::size_t row = 0; by_row != transposed && row + 2 < starts_.size(); ++row) {
+      const auto own = std::span(entries_).subspan(starts_[row], starts_[row + 1] - starts_[row]);
+      if (!std::ranges::is_sorted(own, {}, &Entry::column)) {
+        std::ranges::sort(own, {}, &Entry::column);
+      }
+    }
   }
 
   [[nodiscard]] std::span<const Entry> operator[](Index row) const {

@@ -12,8 +12,9 @@ namespace linbayes::detail {
 
 namespace policies = boost::math::policies;
 
-/// Arguments are checked before Boost sees them, so it need not throw. Long double would be several
-/// times slower. This is the form that Boost passes on inside, so each function is compiled once.
+/// Arguments are checked before Boost sees them, so its own checks are off. Long double would be
+/// several times slower. This is the form that Boost passes on inside, so each function is compiled
+/// once.
 using MathPolicy =
     policies::normalise<policies::policy<policies::domain_error<policies::ignore_error>,
                                          policies::pole_error<policies::ignore_error>,

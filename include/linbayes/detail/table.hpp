@@ -166,7 +166,17 @@ class ExpressionTable final : public Table {
   }
 
   [[nodiscard]] double at(Index row, Index column) const override {
-    return evaluator_.coeff(transposed_ ? column : row, transposed_ ? row : column);
+    if (transposed_) {
+      std::swap(row, column);
+    }
+    // By row and column, Eigen 3.4 misreads a strided vector that has been reshaped.
+    if constexpr ((Evaluator::Flags & Eigen::LinearAccessBit) == 0) {
+      return evaluator_.coeff(row, column);
+    } else if constexpr ((Evaluator::Flags & Eigen::RowMajorBit) == 0) {
+      return evaluator_.coeff(column * expression_.rows() + row);
+    } else {
+      return evaluator_.coeff(row * expression_.cols() + column);
+    }
   }
 
   void copy_column(Index column, Index first, Index count, double* target) const override {
@@ -185,22 +195,41 @@ class ExpressionTable final : public Table {
   }
 
  private:
+  /// It computes a product inside the expression once, and all else on demand.
+  using Evaluator = Eigen::internal::evaluator<Expression>;
+
   Expression expression_;
-  // An evaluator computes a product inside the expression once, and all else on demand.
-  Eigen::internal::evaluator<Expression> evaluator_;
+  Evaluator evaluator_;
   bool transposed_;
 };
 
 template <class Matrix>
 class SparseTable;
 
-template <RealMatrix Matrix,
-          class Derived = std::remove_cvref_t<decltype(std::declval<const Matrix&>().derived())>>
-using TableFor =
-    std::conditional_t<(Matrix::Flags & Eigen::DirectAccessBit) != 0,
-                       MemoryTable<typename Matrix::Scalar>,
-                       std::conditional_t<std::same_as<typename Matrix::StorageKind, Eigen::Dense>,
-                                          ExpressionTable<Derived>, SparseTable<Derived>>>;
+/// Whether `data()` and the strides describe it. Eigen's DirectAccessBit claims that of slices and
+/// reshaped views too, but their strides can be wrong.
+template <class T>
+inline constexpr bool lies_in_memory = std::derived_from<T, Eigen::PlainObjectBase<T>>;
+template <class T>
+inline constexpr bool lies_in_memory<const T> = lies_in_memory<T>;
+template <class T, int Options, class Strides>
+inline constexpr bool lies_in_memory<Eigen::Map<T, Options, Strides>> = lies_in_memory<T>;
+template <class T, int Options, class Strides>
+inline constexpr bool lies_in_memory<Eigen::Ref<T, Options, Strides>> = lies_in_memory<T>;
+template <class T, int Rows, int Columns, bool IsPanel>
+inline constexpr bool lies_in_memory<Eigen::Block<T, Rows, Columns, IsPanel>> = lies_in_memory<T>;
+template <class T>
+inline constexpr bool lies_in_memory<Eigen::Transpose<T>> = lies_in_memory<T>;
+template <class T>
+inline constexpr bool lies_in_memory<Eigen::ArrayWrapper<T>> = lies_in_memory<T>;
+template <class T>
+inline constexpr bool lies_in_memory<Eigen::MatrixWrapper<T>> = lies_in_memory<T>;
+
+template <RealMatrix Matrix, class Derived = DerivedOf<Matrix>>
+using TableFor = std::conditional_t<
+    SparseMatrix<Matrix>, SparseTable<Derived>,
+    std::conditional_t<lies_in_memory<Derived>, MemoryTable<typename Matrix::Scalar>,
+                       ExpressionTable<Derived>>>;
 
 /// A table that should have `columns` columns. If that is one, a row vector is read as a column.
 template <RealMatrix Matrix>

@@ -52,6 +52,10 @@ class LeaveOneOutSolver {
       fail("X and y must be the rows that the model has seen, but they count ", tally.count,
            " and it has seen ", model.count());
     }
+    const double log_weights = model.belief().state().tally.log_weights;
+    if (std::abs(tally.log_weights - log_weights) > 1e-6 * (tally.count + std::abs(log_weights))) {
+      fail("pass the precision weights that the model was fitted with: these are not the same");
+    }
     if (model.belief().forgetting().has_forgotten) {
       fail("a row cannot be left out of a model that has forgotten; its log_evidence() already ",
            "scores each row before seeing it");
@@ -118,8 +122,7 @@ class LeaveOneOutSolver {
     std::vector<Index> hard;
     Block block(rows_.size(), factor.size());
     Index entry = 0;
-    for (Index first = 0; first < rows_.size(); first += block.capacity()) {
-      const BlockView view = block.view(std::min(block.capacity(), rows_.size() - first));
+    block.for_each_view(0, rows_.size(), [&](Index first, BlockView view) {
       rows_.pack_weighted(first, factor.frame(), view, block.row_scales());
       dispatch<SolveBlock>(factor.view(), output, view, block.leverages(), block.multipliers(),
                            rows_.after(first, view));
@@ -148,7 +151,7 @@ class LeaveOneOutSolver {
           hard.push_back(entry);
         }
       }
-    }
+    });
     return hard;
   }
 

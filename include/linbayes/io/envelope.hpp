@@ -77,6 +77,9 @@ inline void write_envelope(std::ostream& out, std::span<const Word> words) {
 }
 
 inline std::vector<Word> read_envelope(std::istream& in) {
+  if (!in) {
+    fail<IoError>("could not read a model: the stream has failed, or its file did not open");
+  }
   boost::crc_32_type crc;
   std::vector<Word> header;
   read_words(in, 1, header, crc);

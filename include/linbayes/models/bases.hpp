@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <concepts>
 #include <numeric>
 #include <random>
@@ -18,8 +19,7 @@ namespace detail {
 /// A part over the first `inputs` columns, which waits for the data's range.
 template <class Functions>
 BasisPart over_data(Functions functions, Index inputs) {
-  std::vector<Index> columns(
-      static_cast<std::size_t>(checked_width("inputs", static_cast<double>(inputs))));
+  std::vector<Index> columns(static_cast<std::size_t>(checked_width("inputs", inputs)));
   std::iota(columns.begin(), columns.end(), 0);
   return {std::move(functions), std::move(columns), {}, {}};
 }
@@ -61,7 +61,7 @@ BasisPart over_bounds(Functions functions, const Eigen::VectorXd& lower,
 inline Eigen::VectorXd one_value(double value) { return Eigen::VectorXd::Constant(1, value); }
 
 inline Eigen::VectorXd even_grid(Index count) {
-  checked_width("basis functions", static_cast<double>(count));
+  checked_width("basis functions", count);
   return Eigen::VectorXd::LinSpaced(count, -1, 1);
 }
 
@@ -152,9 +152,8 @@ class GaussianRadial : public Basis {
 class Fourier : public Basis {
  public:
   Fourier(Index harmonics, double period)
-      : Basis({detail::over_scale(
-            detail::Harmonics{detail::checked_width("harmonics", static_cast<double>(harmonics))},
-            detail::one_value(0), detail::one_value(period), "period")}) {}
+      : Basis({detail::over_scale(detail::Harmonics{detail::checked_width("harmonics", harmonics)},
+                                  detail::one_value(0), detail::one_value(period), "period")}) {}
 };
 
 /// Random Fourier features (Rahimi and Recht 2007), whose dot products approach the kernel
@@ -175,11 +174,14 @@ class RandomFourier : public Basis {
  private:
   template <class Engine>
   static detail::Waves draw(Index count, Index inputs, Engine& engine) {
-    if (detail::checked_width("features", static_cast<double>(count)) % 2 != 0) {
+    if (detail::checked_width("features", count) % 2 != 0) {
       detail::fail("the number of features must be even, but it is ", count);
     }
     detail::Variates variates(engine);
-    return {Eigen::MatrixXd::NullaryExpr(inputs, count / 2, [&] { return variates.normal(); })};
+    detail::Waves waves{Eigen::MatrixXd(inputs, count / 2)};
+    std::generate_n(waves.frequencies.data(), waves.frequencies.size(),
+                    [&] { return variates.normal(); });
+    return waves;
   }
 };
 
@@ -200,9 +202,8 @@ class CustomBasis : public Basis {
   template <std::invocable<const Eigen::VectorXd&> Function>
   CustomBasis(Index count, Index inputs, Function function, SharedUnit shared = SharedUnit::no)
       : Basis({detail::over_raw(
-            detail::CustomFunctions{
-                detail::checked_width("basis functions", static_cast<double>(count)),
-                by_row(std::move(function))},
+            detail::CustomFunctions{detail::checked_width("basis functions", count),
+                                    by_row(std::move(function))},
             inputs, shared == SharedUnit::yes)}) {}
 
  private:

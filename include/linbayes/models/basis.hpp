@@ -65,7 +65,7 @@ class Basis {
   // For the library's own use.
   explicit Basis(std::vector<detail::BasisPart> parts) {
     for (const detail::BasisPart& part : parts) {
-      size_ = detail::checked_width("basis functions", static_cast<double>(size_ + part.size()));
+      size_ = detail::checked_width("basis functions", size_ + part.size());
       for (const Index column : part.columns) {
         detail::check_index("a column", column, most_inputs);
         inputs_ = std::max(inputs_, column + 1);

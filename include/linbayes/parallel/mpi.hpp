@@ -36,9 +36,10 @@ inline Accumulator<Eigen::Dynamic> from_message(std::span<const Word> words) {
   return read_state(reader, size, Intercept::yes);
 }
 
-/// An MPI_User_function, for one message.
+/// An MPI_User_function, for one message. MPI gives it no way to fail.
 // NOLINTNEXTLINE(readability-non-const-parameter)
-inline void merge_messages(void* earlier, void* later, int* /*count*/, MPI_Datatype* type) {
+inline void merge_messages(void* earlier, void* later, int* /*count*/,
+                           MPI_Datatype* type) noexcept {
   MPI_Count bytes = 0;
   MPI_Type_size_x(*type, &bytes);
   const std::span target(static_cast<Word*>(later), static_cast<std::size_t>(bytes) / sizeof(Word));

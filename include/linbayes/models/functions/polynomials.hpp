@@ -15,7 +15,7 @@ class Polynomials {
  public:
   Polynomials(Index degree, Index inputs, bool chebyshev)
       : degree_(checked_count("degrees", degree, 0, Eigen::Dynamic)),
-        inputs_(checked_width("inputs", static_cast<double>(inputs))),
+        inputs_(checked_width("inputs", inputs)),
         chebyshev_(chebyshev) {
     double count = 1;
     for (Index i = 1; i <= inputs && is_finite(count); ++i) {

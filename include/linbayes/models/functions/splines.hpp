@@ -21,7 +21,7 @@ class Splines {
       : knots_(std::move(knots)), degree_(degree), cumulative_(cumulative) {
     check_index("a spline's degree", degree, largest_degree + 1);
     checked_count("knots", knots_.size(), 2, Eigen::Dynamic);
-    checked_width("basis functions", static_cast<double>(size()));
+    checked_width("basis functions", size());
     for (Index i = 1; i < knots_.size(); ++i) {
       if (!is_positive(knots_[i] - knots_[i - 1])) {
         fail("knots must be finite and rising, but entries ", i - 1, " and ", i, " are ",
