@@ -1,3 +1,5 @@
+#include <boost/math/distributions/students_t.hpp>
+
 #include "support/data.hpp"
 
 // From mpmath at 60 digits: the quantile by bisection on the incomplete beta function.
@@ -37,6 +39,21 @@ TEST_CASE("the t cdf undoes the quantile at any degrees of freedom") {
         CAPTURE(dof, p);
         REQUIRE(relative_error(t.cdf(t.quantile(p)), p) < 1e-9);
       }
+    }
+  }
+}
+
+TEST_CASE("the t agrees with Boost's, in long double, on both sides of each change of method") {
+  for (int step = -12; step < 90; ++step) {
+    const double dof = std::pow(1.5, step);
+    const lb::StudentT<> t(0, 1, dof);
+    const boost::math::students_t_distribution<long double> expected(dof);
+    for (const double z : {0.01, 0.2, 0.67, 0.68, 1.0, 1.7, 2.44, 2.45, 4.0, 9.0}) {
+      CAPTURE(dof, z);
+      const auto tail = static_cast<double>(cdf(expected, -z));
+      REQUIRE(relative_error(t.cdf(-z), tail) < 1e-13);
+      REQUIRE(relative_error(t.pdf(z), static_cast<double>(pdf(expected, z))) < 1e-13);
+      REQUIRE(relative_error(t.quantile(tail), -z) < 1e-12);
     }
   }
 }

@@ -99,8 +99,10 @@ MultivariateT<Scalar> predict_jointly(const Factor<>& factor, const Rows& rows, 
     return noise_scale * std::sqrt(parts->own[i] + parts->shared.row(i).squaredNorm());
   };
   root->make_matrix = [parts, noise_scale] {
-    Eigen::MatrixXd matrix = (square(noise_scale) * parts->own).asDiagonal();
-    matrix.noalias() += square(noise_scale) * parts->shared * parts->shared.transpose();
+    Eigen::MatrixXd matrix = times_transpose(noise_scale * parts->shared);
+    for (Index i = 0; i < matrix.rows(); ++i) {
+      matrix(i, i) += square(noise_scale) * parts->own[i];
+    }
     return matrix;
   };
   root->make = [parts, noise_scale]() -> Eigen::MatrixXd {

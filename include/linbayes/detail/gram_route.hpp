@@ -19,9 +19,6 @@ namespace linbayes::detail {
 
 inline constexpr double largest_gram_error_growth = 1000;
 
-/// The pilot reads runs of rows spread over the whole batch, which may be sorted.
-inline constexpr Index pilot_run = 8;
-
 inline Index pilot_rows(Index columns) {
   return round_up(columns + std::min(columns, 32 + columns / 4) + 16, BlockView::row_step);
 }
@@ -58,21 +55,29 @@ inline Factor<> make_gram(Index size, Intercept intercept, const double* origin)
 
 /// The pilot's factor, or nothing if its inputs are already too ill-conditioned.
 inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram) {
-  Block block(pilot_rows(gram.size()), gram.size());
-  const Index runs = pilot_rows(gram.size()) / pilot_run;
-  const Index spacing = (rows.size() - pilot_run) / (runs - 1);
+  const Index size = pilot_rows(gram.size());
+  Block block(size, gram.size());
+  // Runs of rows from all over the batch, which may be sorted. Long runs are quicker to read, but
+  // in smooth data each is worth only one row, so they shorten as that cost ceases to matter.
+  Index run_length = line;
+  while (run_length > 1 && run_length * rows.size() > 200 * size) {
+    run_length /= 2;
+  }
+  const Index runs = size / run_length;
+  const Index spacing = rows.size() / runs;
   for (Index run = 0; run < runs;) {
-    const Index count = std::min(runs - run, block.capacity() / pilot_run);
-    const BlockView view = block.view(count * pilot_run);
+    const Index count = std::min(runs - run, block.capacity() / run_length);
+    const BlockView view = block.view(count * run_length);
     for (Index i = 0; i < count; ++i, ++run) {
-      const BlockView part{view.data + i * pilot_run, view.stride, pilot_run, view.columns};
-      rows.pack_weighted(run * spacing, gram.frame(), part, block.row_scales());
+      const BlockView part{view.data + i * run_length, view.stride, run_length, view.columns};
+      // Uneven steps do not fall in with a periodic design.
+      const Index jitter = run * run % (spacing - run_length + 1);
+      rows.pack_weighted(run * spacing + jitter, gram.frame(), part, block.row_scales());
     }
     dispatch<AddGram>(view, gram.view(), Lookahead());
   }
   // With under two rows for each column, the conditioning looks this much worse.
-  const double scarcity = static_cast<double>(runs * pilot_run) /
-                          static_cast<double>(2 * (runs * pilot_run - gram.size()));
+  const double scarcity = static_cast<double>(size) / static_cast<double>(2 * (size - gram.size()));
   if (!factor_gram(gram, 1 + rows.inputs.count,
                    std::max(scarcity, 1.0) * largest_gram_error_growth)) {
     return std::nullopt;

@@ -26,4 +26,14 @@ void allocate_output(Matrix& matrix, Index rows, Index columns) {
 #endif
 }
 
+/// A large result in the model's type, with no copy if that is double.
+template <Real Scalar>
+Eigen::MatrixX<Scalar> narrowed(Eigen::MatrixXd matrix) {
+  if constexpr (std::same_as<Scalar, double>) {
+    return matrix;
+  } else {
+    return matrix.cast<Scalar>();
+  }
+}
+
 }  // namespace linbayes::detail

@@ -131,7 +131,8 @@ struct Rows {
     scales = scales.cwiseSqrt();
     pack(first, frame, block, row_scales);
     // A row of weight 0 is ignored whatever it holds, and NaN times 0 is still NaN.
-    for (Index i = 0; i < block.rows; ++i) {
+    const bool has_zeros = std::any_of(row_scales, row_scales + block.rows, is_zero);
+    for (Index i = 0; has_zeros && i < block.rows; ++i) {
       for (Index j = 0; is_zero(row_scales[i]) && j < block.columns; ++j) {
         block.column(j)[i] = 0;
       }
@@ -154,9 +155,11 @@ inline WeightSurvey survey_weights(const Rows& rows) {
     const auto count = static_cast<double>(rows.size());
     return {.tally = {.count = count}, .total = count};
   }
-  WeightSurvey survey;
+  double total = 0;
   double heaviest = 0;
-  LogSum log_weights;
+  Index heaviest_row = 0;
+  Index positive = 0;
+  double log_weights = 0;
   constexpr Index chunk = 256;
   Eigen::Array<double, chunk, 1> weights;
   for (Index first = 0; first < rows.size(); first += chunk) {
@@ -167,22 +170,20 @@ inline WeightSurvey survey_weights(const Rows& rows) {
       if (!is_valid_weight(weights[i])) {
         fail_weight(weight, first + i);
       }
-      survey.total += weight;
+      total += weight;
+      positive += is_zero(weight) ? 0 : 1;
       if (weight > heaviest) {
         heaviest = weight;
-        survey.heaviest_row = first + i;
-      }
-      if (rows.kind == WeightKind::precision && weight > 0) {
-        survey.tally.count += 1;
-        log_weights.add_log_of(weight);
+        heaviest_row = first + i;
       }
     }
+    if (rows.kind == WeightKind::precision) {
+      log_weights += log_positive_product(weights.data(), count);
+    }
   }
-  survey.tally.log_weights = log_weights.value();
-  if (rows.kind == WeightKind::count) {
-    survey.tally.count = survey.total;
-  }
-  return survey;
+  return {{rows.kind == WeightKind::count ? total : static_cast<double>(positive), log_weights},
+          total,
+          heaviest_row};
 }
 
 }  // namespace linbayes::detail

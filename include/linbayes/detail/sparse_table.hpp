@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "linbayes/detail/inverse.hpp"
+#include "linbayes/detail/products.hpp"
 #include "linbayes/detail/sparse_route.hpp"
 
 namespace linbayes::detail {
@@ -20,21 +21,14 @@ class SparseProjector final : public Projector {
       : inputs_(1 + rows.inputs.count),
         origin_(ConstVectorMap(factor.origin(), factor.size())),
         shifted_(x, rows.size(), rows.x.columns(), rows.inputs, factor.constant(), origin_.data()),
-        coefficients_(inputs_, factor.size() - inputs_),
-        inverse_(make_gram(inputs_, Intercept::no, nullptr)) {
+        coefficients_(inputs_, factor.size() - inputs_) {
     factor.move_origin(origin_.data());
     for (Index output = 0; output < coefficients_.cols(); ++output) {
       factor.solve_coefficients(inputs_, inputs_ + output, &coefficients_(0, output));
     }
-    root_ = inverse_root(factor, inputs_).transpose();
-    Block block(inputs_, inputs_);
-    block.for_each_view(0, inputs_, [&](Index first, BlockView view) {
-      const Index columns = first + view.rows;  // The rest are 0 in these rows.
-      for (Index j = 0; j < inputs_; ++j) {
-        VectorMap(view.column(j), view.rows) = root_.col(j).segment(first, view.rows);
-      }
-      dispatch<AddGram>(view.left(columns), inverse_.view(), Lookahead());
-    });
+    root_ = inverse_root(factor, inputs_);
+    inverse_ = times_transpose(root_);
+    root_.transposeInPlace();
   }
 
   void project(Index first, BlockView view, Block& block) const override {
@@ -46,7 +40,7 @@ class SparseProjector final : public Projector {
       double sum = 0;
       double own_terms = 0;
       for (auto a = entries.begin(); a != entries.end(); ++a) {
-        const double* const row = inverse_.view().row(a->column);
+        const double* const row = &inverse_(0, a->column);
         double cross = 0;
         for (auto b = a + 1; b != entries.end(); ++b) {
           cross += row[b->column] * b->value;
@@ -79,7 +73,7 @@ class SparseProjector final : public Projector {
   ShiftedRows shifted_;
   Eigen::MatrixXd coefficients_;
   Eigen::MatrixXd root_;  ///< Lower triangular, and the inverse is root' root.
-  Factor<> inverse_;      ///< In the upper triangle.
+  Eigen::MatrixXd inverse_;
 };
 
 /// A sparse matrix. Only a block of it is ever made dense.

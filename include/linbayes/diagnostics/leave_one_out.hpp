@@ -133,10 +133,11 @@ class LeaveOneOutSolver {
       for (; entry < observed_.size() && row_of(entry) < first + view.rows; ++entry) {
         const Index i = row_of(entry) - first;
         const double weight = left_out_weight(entry);
-        const double copies = weights_[first + i] / weight;
-        const double leverage = block.leverages()[i] / copies;
+        const bool is_counted = rows_.kind == WeightKind::count;
+        const double copies = is_counted ? weights_[first + i] : 1;
+        const double leverage = is_counted ? block.leverages()[i] / copies : block.leverages()[i];
         const double remainder = std::max(1 - leverage, least_remainder);
-        const double error = view.column(output)[i] / block.row_scales()[i] / remainder;
+        const double error = view.column(output)[i] / (block.row_scales()[i] * remainder);
         const double lost = weight * error * error * remainder;
         const double misfit = std::max(variance * dof - lost, 0.0);
         const double y = rows_.at(first + i, output);
@@ -144,8 +145,8 @@ class LeaveOneOutSolver {
         counts_[entry] = static_cast<Scalar>(copies);
         leverage_[entry] = static_cast<Scalar>(leverage);
         location_[entry] = static_cast<Scalar>(y - error);
-        scale_[entry] = static_cast<Scalar>(
-            std::sqrt((is_known ? variance : misfit / (dof - 1)) / (weight * remainder)));
+        scale_[entry] = static_cast<Scalar>(std::sqrt(
+            (is_known ? variance : misfit) / ((is_known ? 1 : dof - 1) * weight * remainder)));
         if (remainder == least_remainder ||
             (!is_known && misfit < least_remainder * lost && lost > rounding)) {
           hard.push_back(entry);

@@ -59,15 +59,15 @@ class MixtureT {
   [[nodiscard]] Scalar quantile(double p) const {
     detail::check_probability("p", p);
     const double tail = std::min(p, 1 - p);
-    return solve_tail(tail, p > 0.5 ? -1 : 1, standard_quantiles(tail));
+    return solve_tail(tail, p > 0.5 ? -1 : 1, shapes_at(tail));
   }
 
   /// The central interval that holds probability `level`.
   [[nodiscard]] Interval<Scalar> interval(double level) const {
     detail::check_probability("level", level);
     const double tail = (1 - level) / 2;
-    const Eigen::VectorXd standard = standard_quantiles(tail);
-    return {solve_tail(tail, 1, standard), solve_tail(tail, -1, standard)};
+    const std::vector<Shape> shapes = shapes_at(tail);
+    return {solve_tail(tail, 1, shapes), solve_tail(tail, -1, shapes)};
   }
 
   template <std::uniform_random_bit_generator Engine>
@@ -108,44 +108,58 @@ class MixtureT {
         [&](const StudentT<>& t) { return t.variance() + detail::square(t.location() - centre); });
   }
 
-  [[nodiscard]] Eigen::VectorXd standard_quantiles(double p) const {
-    return Eigen::VectorXd::NullaryExpr(std::ssize(components_), [&](Index k) {
-      return detail::StandardT(components_[static_cast<std::size_t>(k)].distribution.dof())
-          .quantile(p);
-    });
+  /// What a component's degrees of freedom decide, for all rows of a batch.
+  struct Shape {
+    detail::StandardT standard;
+    double quantile;
+  };
+
+  [[nodiscard]] std::vector<Shape> shapes_at(double p) const {
+    std::vector<Shape> shapes;
+    shapes.reserve(components_.size());
+    for (const Component& component : components_) {
+      const detail::StandardT standard(component.distribution.dof());
+      shapes.push_back({standard, standard.quantile(p)});
+    }
+    return shapes;
   }
 
   /// The value with probability `tail` below it, or for `side` -1 above it. It lies among the
   /// components' own such values. Those too light to move the tail are left out.
-  [[nodiscard]] Scalar solve_tail(double tail, double side, const Eigen::VectorXd& standard) const {
+  [[nodiscard]] Scalar solve_tail(double tail, double side,
+                                  const std::vector<Shape>& shapes) const {
     const double lightest = detail::epsilon<> * tail;
     double lower = detail::infinity;
     double upper = -detail::infinity;
     double value = 0;
-    Index k = 0;
+    auto shape = shapes.begin();
     for (const auto& [weight, t] : components_) {
-      const double own = side * t.location() + detail::stretch(t.scale(), standard[k++]);
+      const double own = side * t.location() + detail::stretch(t.scale(), (shape++)->quantile);
       if (weight > lightest) {
         lower = std::min(lower, own);
         upper = std::max(upper, own);
         value += weight * own;
       }
     }
-    return static_cast<Scalar>(
-        side * (detail::is_finite(value) ? refine(tail, side, value, lower, upper) : lower));
+    return static_cast<Scalar>(side * (detail::is_finite(value)
+                                           ? refine(tail, side, shapes, value, {lower, upper})
+                                           : lower));
   }
 
   /// Newton's method on the log of the tail, which is nearly straight, with bisection as a guard.
-  [[nodiscard]] double refine(double tail, double side, double value, double lower,
-                              double upper) const {
+  [[nodiscard]] double refine(double tail, double side, const std::vector<Shape>& shapes,
+                              double value, Interval<double> bracket) const {
+    auto [lower, upper] = bracket;
     const double lightest = detail::epsilon<> * tail;
     value = lower < value && value < upper ? value : std::midpoint(lower, upper);
     for (double last_gap = detail::infinity; lower < value && value < upper;) {
       double below = 0;
       double density = 0;
-      for (const auto& [weight, t] : components_) {
-        below += weight > lightest ? weight * widen(t, side).cdf(value) : 0;
-        density += weight > lightest ? weight * widen(t, side).pdf(value) : 0;
+      for (std::size_t k = 0; k < shapes.size(); ++k) {
+        if (const auto& [weight, t] = components_[k]; weight > lightest) {
+          below += weight * widen(t, side).probability(value, shapes[k].standard);
+          density += weight * std::exp(widen(t, side).log_density(value, shapes[k].standard));
+        }
       }
       const double gap = std::log(below / tail);
       const double next = value - gap * below / density;
@@ -266,8 +280,8 @@ class MixtureTBatch {
   }
 
   [[nodiscard]] Vector solve_tails(double tail, double side) const {
-    const Eigen::VectorXd standard = blank().standard_quantiles(tail);
-    return each([&](const One& one, Index) { return one.solve_tail(tail, side, standard); });
+    const auto shapes = blank().shapes_at(tail);
+    return each([&](const One& one, Index) { return one.solve_tail(tail, side, shapes); });
   }
 
   std::vector<Component> components_;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "linbayes/detail/lazy.hpp"
+#include "linbayes/detail/products.hpp"
 #include "linbayes/distributions/student_t_batch.hpp"
 
 namespace linbayes {
@@ -46,10 +47,13 @@ class MultivariateT {
   [[nodiscard]] Vector location() && { return std::move(location_); }
   [[nodiscard]] double dof() const { return dof_; }
   [[nodiscard]] Matrix scale_matrix() const {
-    if (deferred_ && deferred_->make_matrix) {
-      return deferred_->make_matrix().template cast<Scalar>();
+    if constexpr (Size != Eigen::Dynamic) {
+      return root_.lazyProduct(root_.transpose()).template cast<Scalar>();
+    } else {
+      return detail::narrowed<Scalar>(deferred_ && deferred_->make_matrix
+                                          ? deferred_->make_matrix()
+                                          : detail::times_transpose(root()));
     }
-    return (root() * root().transpose()).template cast<Scalar>();
   }
 
   /// The location. With 1 degree of freedom or fewer, that is a mean only by symmetry.
@@ -57,7 +61,7 @@ class MultivariateT {
 
   /// Infinite with 2 degrees of freedom or fewer.
   [[nodiscard]] Matrix covariance() const {
-    const double ratio = detail::StandardT(dof_).variance();
+    const double ratio = detail::StandardT::variance(dof_);
     return scale_matrix().unaryExpr(
         [ratio](Scalar entry) { return static_cast<Scalar>(detail::stretch(entry, ratio)); });
   }
@@ -103,11 +107,9 @@ class MultivariateT {
         z[i] -= z[j] * triangle(i, j);
       }
     }
-    const detail::StandardT standard(dof_);
-    const auto dimension = static_cast<double>(size());
-    return static_cast<Scalar>(has_mass ? standard.log_peak(dimension) - log_determinant -
-                                              standard.log_fall(detail::safe_norm(z), dimension)
-                                        : -detail::infinity);
+    return static_cast<Scalar>(
+        has_mass ? detail::StandardT(dof_).log_pdf(detail::safe_norm(z), size()) - log_determinant
+                 : -detail::infinity);
   }
 
   template <RealVector Value>

@@ -38,23 +38,17 @@ class StudentT {
   /// Infinite with 2 degrees of freedom or fewer. Intervals are finite all the same.
   [[nodiscard]] Scalar variance() const { return narrow(detail::square(stddev())); }
   [[nodiscard]] Scalar stddev() const {
-    return narrow(detail::stretch(scale_, std::sqrt(standard().variance())));
+    return narrow(detail::stretch(scale_, std::sqrt(detail::StandardT::variance(dof_))));
   }
 
   [[nodiscard]] Scalar pdf(double value) const {
-    return narrow(std::exp(log_density(value, standard().log_peak())));
+    return narrow(std::exp(log_density(value, standard())));
   }
   [[nodiscard]] Scalar log_pdf(double value) const {
-    return narrow(log_density(value, standard().log_peak()));
+    return narrow(log_density(value, standard()));
   }
 
-  [[nodiscard]] Scalar cdf(double value) const {
-    detail::check_not_nan("value", value);
-    if (scale_ == 0) {
-      return value < location_ ? 0 : 1;
-    }
-    return narrow(standard().cdf((value - location_) / scale_));
-  }
+  [[nodiscard]] Scalar cdf(double value) const { return narrow(probability(value, standard())); }
 
   [[nodiscard]] Scalar quantile(double p) const {
     detail::check_probability("p", p);
@@ -76,6 +70,8 @@ class StudentT {
  private:
   template <Real>
   friend class StudentTBatch;
+  template <Real>
+  friend class MixtureT;
 
   static Scalar narrow(double value) { return static_cast<Scalar>(value); }
   [[nodiscard]] detail::StandardT standard() const { return detail::StandardT(dof_); }
@@ -83,13 +79,21 @@ class StudentT {
   /// The value z scales from the location.
   [[nodiscard]] Scalar at(double z) const { return narrow(location_ + detail::stretch(scale_, z)); }
 
-  [[nodiscard]] double log_density(double value, double log_peak) const {
+  [[nodiscard]] double log_density(double value, const detail::StandardT& shape) const {
     detail::check_not_nan("value", value);
     if (scale_ == 0) {
       return value == location_ ? detail::infinity : -detail::infinity;
     }
     const double scale = scale_;
-    return log_peak - std::log(scale) - standard().log_fall((value - location_) / scale);
+    return shape.log_pdf((value - location_) / scale) - std::log(scale);
+  }
+
+  [[nodiscard]] double probability(double value, const detail::StandardT& shape) const {
+    detail::check_not_nan("value", value);
+    if (scale_ == 0) {
+      return value < location_ ? 0 : 1;
+    }
+    return shape.cdf((value - location_) / scale_);
   }
 
   Scalar location_;

@@ -37,7 +37,7 @@ class StudentTBatch {
     return each([&](Index row) { return at(row).variance(); });
   }
   [[nodiscard]] Vector stddev() const {
-    const double ratio = std::sqrt(standard().variance());
+    const double ratio = std::sqrt(detail::StandardT::variance(dof_));
     return each([&](Index row) { return detail::stretch(scale_[row], ratio); });
   }
 
@@ -45,8 +45,8 @@ class StudentTBatch {
   template <RealMatrix Values>
   [[nodiscard]] Vector log_pdf(const Values& values) const {
     const Eigen::VectorXd checked = detail::checked_vector("values", values, size());
-    const double log_peak = standard().log_peak();
-    return each([&](Index row) { return at(row).log_density(checked[row], log_peak); });
+    const detail::StandardT shape = standard();
+    return each([&](Index row) { return at(row).log_density(checked[row], shape); });
   }
 
   template <RealMatrix Values>
@@ -57,7 +57,8 @@ class StudentTBatch {
   template <RealMatrix Values>
   [[nodiscard]] Vector cdf(const Values& values) const {
     const Eigen::VectorXd checked = detail::checked_vector("values", values, size());
-    return each([&](Index row) { return at(row).cdf(checked[row]); });
+    const detail::StandardT shape = standard();
+    return each([&](Index row) { return at(row).probability(checked[row], shape); });
   }
 
   [[nodiscard]] Vector quantile(double p) const {

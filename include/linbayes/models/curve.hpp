@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "linbayes/core/posterior.hpp"
+#include "linbayes/detail/lazy.hpp"
 #include "linbayes/models/expanded_table.hpp"
 
 namespace linbayes {
@@ -131,10 +132,11 @@ class Curve {
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Eigen::Dynamic, Outputs> sample(Engine& engine) const {
     auto draw = linear_.sample(engine);
-    if (const Eigen::MatrixXd change = to_asked_functions(); change.size() > 0) {
-      draw.coefficients = change.lazyProduct(draw.coefficients.template cast<double>())
-                              .template cast<Scalar>()
-                              .eval();
+    if (const Eigen::MatrixXd& change = to_asked_functions(); change.size() > 0) {
+      const Eigen::MatrixXd drawn = draw.coefficients.template cast<double>();
+      for (Index output = 0; output < drawn.cols(); ++output) {
+        draw.coefficients.col(output) = (change * drawn.col(output)).template cast<Scalar>();
+      }
     }
     return draw;
   }
@@ -145,14 +147,17 @@ class Curve {
   }
 
  private:
-  [[nodiscard]] Eigen::MatrixXd to_asked_functions() const {
-    const Eigen::MatrixXd change = basis_.to_asked_functions();
-    const Index count = std::max<Index>(change.rows() - prior().terms().first(), 0);
-    return change.bottomRightCorner(count, count);
+  [[nodiscard]] const Eigen::MatrixXd& to_asked_functions() const {
+    return change_.get([this]() -> Eigen::MatrixXd {
+      const Eigen::MatrixXd change = basis_.to_asked_functions();
+      const Index count = std::max<Index>(change.rows() - prior().terms().first(), 0);
+      return change.bottomRightCorner(count, count);
+    });
   }
 
   Basis basis_;
   Linear linear_;
+  detail::Lazy<Eigen::MatrixXd> change_;
 };
 
 }  // namespace linbayes
