@@ -49,5 +49,7 @@ TEST_CASE("wide models take memory in proportion to their rows times their input
   const auto coefficients = std::pair(model.coefficients(), pruned.coefficients());
   CHECK(coefficients.first.marginal(9).scale() + coefficients.second.marginal(0).scale() > 0);
   CHECK(model.predict(x).size() + pruned.predict(x).size() == 40);
+  const auto joint = model.predict_joint(x.topRows(3));
+  CHECK(joint.scale_matrix().trace() > 0);
   CHECK(memory_test::heap_in_use() - before < 5 * sizeof(double) * 20 * 20'000);
 }

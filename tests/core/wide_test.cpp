@@ -34,6 +34,11 @@ TEST_CASE("wide data give the results of a full factor") {
 
   on_every_path([&] { CHECK(model_distance(model, expected, x) < 1e-9); });
   CHECK(relative_error(model.latent_one(x.row(5)).scale(), expected.latent(x)[5].scale()) < 1e-9);
+  const auto joint = model.latent_joint(x);
+  CHECK(relative_error(joint.location(), expected.latent(x).location()) < 1e-9);
+  CHECK(relative_error(joint.scale_matrix(), expected.latent_joint(x).scale_matrix()) < 1e-9);
+  CHECK(relative_error(model.predict_joint(x).log_pdf(y), expected.predict_joint(x).log_pdf(y)) <
+        1e-9);
   const auto coefficients = model.coefficients();
   CHECK(relative_error(coefficients.location(), expected.coefficients().location()) < 1e-8);
   for (const Index j : {0, 21, 299}) {

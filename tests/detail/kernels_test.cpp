@@ -207,6 +207,11 @@ TEST_CASE("the Gram route takes ordinary data, and no data that it would harm") 
   CHECK_FALSE(kernels_test::takes_gram_route(data));
 }
 
+TEST_CASE("the Gram route takes smooth inputs in sorted order") {
+  const MatrixXd x = lb::Chebyshev(20, 0, 1).expand(VectorXd::LinSpaced(100'000, 0, 1));
+  CHECK(kernels_test::takes_gram_route({x, Random(1).normal(x.rows())}));
+}
+
 TEST_CASE("long batches keep the digits of an orthogonal method at any conditioning") {
   const double closeness = GENERATE(1.0, 0.1, 0.03, 1e-3, 1e-6);
   const double noise = GENERATE(1.0, 1e-3, 1e-8);

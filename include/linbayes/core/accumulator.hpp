@@ -28,12 +28,6 @@ struct Accumulator {
   Factor<Columns> factor;
   Tally tally;
 
-  template <class X, class Y, RowWeights W>
-  void add(const Layout& layout, const X& x, const Y& y, const W& weights) {
-    const auto outputs = make_table(y, layout.outputs);
-    with_rows(layout, x, &outputs, weights, [this](const Rows& rows) { add(rows); });
-  }
-
   void add(const Rows& rows) {
     Factor<> next = factor;
     tally += add_rows(next, rows);
@@ -54,7 +48,7 @@ struct Accumulator {
     }
   }
 
-  /// Adds the rows of another, whose inputs `layout.kept` are the inputs here.
+  /// Adds the rows of another, not itself, whose inputs `layout.kept` are the inputs here.
   template <int Other>
   void merge(const Layout& layout, const Accumulator<Other>& other) {
     std::vector<Index> columns;
@@ -65,10 +59,15 @@ struct Accumulator {
         columns.push_back(1 + (is_input ? layout.kept[j] : layout.inputs + j - layout.kept.count));
       }
     }
-    Factor<> next = factor;
-    detail::merge(next, other.factor, {next.size(), columns.empty() ? nullptr : columns.data()});
+    const Selection selection{factor.size(), columns.empty() ? nullptr : columns.data()};
+    if constexpr (Columns == Eigen::Dynamic) {
+      detail::merge(factor, other.factor, selection);
+    } else {
+      Factor<> next = factor;
+      detail::merge(next, other.factor, selection);
+      factor = next;
+    }
     tally += other.tally;
-    factor = std::move(next);
   }
 };
 

@@ -66,30 +66,45 @@ BatchPrediction<Scalar, Outputs> predict_rows(const Belief<Scalar, Inputs, Outpu
   return result;
 }
 
-/// For one output. The scale matrix is a diagonal plus a term of rank d + 1, and is kept as that,
-/// so it or its root costs O(n^2 d), and only when it is asked for.
-template <Real Scalar>
-MultivariateT<Scalar> predict_jointly(const Factor<>& factor, const Rows& rows, Target target,
-                                      double noise_scale, double dof) {
+/// Writes the fitted values of one output, and returns R such that R R' is their covariance.
+template <Real Scalar, int Inputs>
+Eigen::MatrixXd project_jointly(const Belief<Scalar, Inputs, 1>& belief, const Rows& rows,
+                                double* fitted) {
   const Index inputs = 1 + rows.inputs.count;
+  const Dual* const dual = belief.dual();
+  Eigen::MatrixXd root(rows.size(), dual != nullptr ? dual->root_width() : inputs);
+  const auto keep_fitted = [&](const Projected& projected) {
+    std::copy_n(projected.block.column(inputs), projected.block.rows, fitted + projected.first);
+  };
+  if (dual != nullptr) {
+    project_rows(inputs + 1, rows, DualProjector(*dual, rows, &root), keep_fitted);
+    return root;
+  }
+  const Factor<>& factor = belief.state().factor;
+  project_rows(inputs + 1, rows, SolvingProjector(factor, rows), [&](const Projected& projected) {
+    keep_fitted(projected);
+    const auto& [first, block, leverages] = projected;
+    for (Index j = 0; j < inputs; ++j) {
+      VectorMap(&root(first, j), block.rows) = std::sqrt(reciprocal_pivot(factor.view(), j)) *
+                                               ConstVectorMap(block.column(j), block.rows);
+    }
+  });
+  return root;
+}
+
+/// The scale matrix is a diagonal plus a term of rank d + 1, and is kept as that, so it or its root
+/// costs O(n^2 d), and only when it is asked for.
+template <Real Scalar, int Inputs>
+MultivariateT<Scalar> predict_jointly(const Belief<Scalar, Inputs, 1>& belief, const Rows& rows,
+                                      Target target, double noise_scale) {
   const Index size = checked_width("rows in a joint prediction", rows.size());
   Eigen::VectorXd locations(size);
   struct Parts {
     Eigen::MatrixXd shared;
     Eigen::VectorXd own;
   };
-  const auto parts =
-      std::make_shared<Parts>(Parts{Eigen::MatrixXd(size, inputs), Eigen::VectorXd::Zero(size)});
-  project_rows(
-      factor.size(), rows, SolvingProjector(factor, rows), [&](const Projected& projected) {
-        const auto& [first, block, leverages] = projected;
-        locations.segment(first, block.rows) = ConstVectorMap(block.column(inputs), block.rows);
-        for (Index j = 0; j < inputs; ++j) {
-          parts->shared.col(j).segment(first, block.rows) =
-              ConstVectorMap(block.column(j), block.rows) *
-              std::sqrt(reciprocal_pivot(factor.view(), j));
-        }
-      });
+  const auto parts = std::make_shared<Parts>(
+      Parts{project_jointly(belief, rows, locations.data()), Eigen::VectorXd::Zero(size)});
   for (Index i = 0; i < size && target == Target::observation; ++i) {
     parts->own[i] = 1 / checked_prediction_weight(rows.weight(i), i);
   }
@@ -114,7 +129,7 @@ MultivariateT<Scalar> predict_jointly(const Factor<>& factor, const Rows& rows, 
     }
     return lower_root(covariance, noise_scale);
   };
-  return {Unchecked(), locations.cast<Scalar>(), root, dof};
+  return {Unchecked(), locations.cast<Scalar>(), root, belief.dof()};
 }
 
 }  // namespace linbayes::detail

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -97,12 +98,16 @@ class Dual {
       *row.column(j) = x[j] * scales_[j];
     }
     double variance = column > 0 ? 0 : 1 / centre_.total_weight;
-    add_leverages(row, &variance);
+    split(row, [&](BlockView part) { add_squares(part, &variance); });
     return variance;
   }
 
-  /// As Projector::project.
-  void project(const Rows& rows, Index first, BlockView view, Block& block) const {
+  /// How many columns a root of the fitted values' covariance has.
+  [[nodiscard]] Index root_width() const { return 1 + inputs() + rank(); }
+
+  /// As Projector::project. If `root` is given, it also fills these rows of that root.
+  void project(const Rows& rows, Index first, BlockView view, Block& block,
+               Eigen::MatrixXd* root) const {
     rows.pack(first, {centre_.origin.data(), 1}, view, block.row_scales());
     const BlockView z{view.column(1), view.stride, view.rows, inputs()};
     for (Index j = 0; j < inputs(); ++j) {
@@ -115,8 +120,17 @@ class Dual {
       VectorMap fitted(z.column(inputs() + output), z.rows);
       fitted = outputs_.mean(1 + output) - fitted.array();
     }
-    std::fill_n(block.leverages(), z.rows, reciprocal_pivot(outputs_.view(), 0));
-    add_leverages(z, block.leverages());
+    Index filled = 0;
+    const auto use = [&](BlockView part) {
+      add_squares(part, block.leverages());
+      for (Index j = 0; root != nullptr && j < part.columns; ++j) {
+        std::copy_n(part.column(j), part.rows, &(*root)(first, filled++));
+      }
+    };
+    std::fill_n(block.leverages(), z.rows, 0.0);
+    std::fill_n(view.column(0), z.rows, std::sqrt(reciprocal_pivot(outputs_.view(), 0)));
+    use(view.left(1));
+    split(z, use);
   }
 
  private:
@@ -126,8 +140,14 @@ class Dual {
     return centre_.origin.segment(1, inputs()) + centre_.offset.head(inputs());
   }
 
-  /// Uses up the scaled rows z.
-  void add_leverages(BlockView z, double* leverages) const {
+  static void add_squares(BlockView part, double* sums) {
+    for (Index j = 0; j < part.columns; ++j) {
+      VectorMap(sums, part.rows) += ConstVectorMap(part.column(j), part.rows).cwiseAbs2();
+    }
+  }
+
+  /// Uses up the scaled rows z, and calls `use` with z - Z'c and then with c.
+  void split(BlockView z, const std::function<void(BlockView)>& use) const {
     using Matrix = Multipliers<const double>;
     Scratch work(2 * rank() * z.stride);
     work.set_zero();
@@ -140,11 +160,8 @@ class Dual {
     dispatch<SubtractProduct>(c, half, Matrix{root_.data(), 1, rank()});
     all_of_c = -all_of_c;
     dispatch<SubtractProduct>(z, c, Matrix{z_.data(), 1, inputs()});
-    for (const BlockView part : {z, c}) {
-      for (Index j = 0; j < part.columns; ++j) {
-        VectorMap(leverages, z.rows) += ConstVectorMap(part.column(j), z.rows).cwiseAbs2();
-      }
-    }
+    use(z);
+    use(c);
   }
 
   HeldRows rows_;
@@ -160,15 +177,17 @@ class Dual {
 
 class DualProjector final : public Projector {
  public:
-  DualProjector(const Dual& dual, const Rows& rows) : dual_(dual), rows_(rows) {}
+  DualProjector(const Dual& dual, const Rows& rows, Eigen::MatrixXd* root = nullptr)
+      : dual_(dual), rows_(rows), root_(root) {}
 
   void project(Index first, BlockView view, Block& block) const override {
-    dual_.project(rows_, first, view, block);
+    dual_.project(rows_, first, view, block, root_);
   }
 
  private:
   const Dual& dual_;
   const Rows& rows_;
+  Eigen::MatrixXd* root_;
 };
 
 }  // namespace linbayes::detail

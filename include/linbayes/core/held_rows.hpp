@@ -107,7 +107,6 @@ class HeldRows {
     }
   }
 
-  /// The rows may be these very ones.
   void add(const Rows& rows, Tally tally) {
     std::vector<double> added(static_cast<std::size_t>(rows.size() * width()));
     double* next = added.data();

@@ -67,7 +67,8 @@ class Posterior {
   /// Learns from a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void update(const X& x, const Y& y, const W& weights = {}) {
-    belief_.learn([&](State& state) { state.add(layout(), x, y, weights); });
+    detail::with_observations(layout(), x, y, weights,
+                              [this](const detail::Rows& rows) { update(rows); });
   }
 
   /// Learns from the rows that a Summary has seen.
@@ -294,7 +295,7 @@ class Posterior {
                                                       detail::Target target) const {
     const double noise = noise_root().value();
     return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
-      return detail::predict_jointly<Scalar>(factor(), rows, target, noise, dof());
+      return detail::predict_jointly(belief_, rows, target, noise);
     });
   }
 

@@ -45,9 +45,8 @@ class Summary {
   /// Adds a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void add(const X& x, const Y& y, const W& weights = {}) {
-    const auto outputs = detail::make_table(y, outputs_);
-    detail::with_rows(layout(), x, &outputs, weights,
-                      [this](const detail::Rows& rows) { add(rows); });
+    detail::with_observations(layout(), x, y, weights,
+                              [this](const detail::Rows& rows) { add(rows); });
   }
 
   /// Adds one observation, in O(d^2).
@@ -69,7 +68,11 @@ class Summary {
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
   void merge(const Summary<OtherScalar, OtherInputs, OtherOutputs>& other) {
     detail::check_same_shape("the other summary", other.inputs(), other.outputs(), layout());
-    merge(other, layout());
+    if (static_cast<const void*>(&other) == this) {
+      merge(Summary(*this), layout());
+    } else {
+      merge(other, layout());
+    }
   }
 
   /// The Summary of the same rows with only these inputs, in this order.

@@ -76,6 +76,13 @@ auto with_rows(const Layout& layout, const X& x, const Table* y, const W& weight
   }
 }
 
+/// The same for rows with outputs.
+template <class X, class Y, RowWeights W, std::invocable<const Rows&> Use>
+auto with_observations(const Layout& layout, const X& x, const Y& y, const W& weights, Use use) {
+  const Table& outputs = make_table(y, layout.outputs);
+  return with_rows(layout, x, &outputs, weights, use);
+}
+
 /// The weight of a single row, if it was given just one.
 template <RowWeights W>
 bool read_weight(const W& weights, double& weight) {

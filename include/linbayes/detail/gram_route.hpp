@@ -19,8 +19,10 @@ namespace linbayes::detail {
 
 inline constexpr double largest_gram_error_growth = 1000;
 
-inline Index pilot_rows(Index columns) {
-  return round_up(columns + std::min(columns, 32 + columns / 4) + 16, BlockView::row_step);
+/// A long batch can afford a larger pilot, which is less often misled by rows that it missed.
+inline Index pilot_rows(Index rows, Index columns) {
+  const Index fewest = columns + std::min(columns, 32 + columns / 4) + 16;
+  return round_up(std::clamp(rows / 400, fewest, 4 * fewest), BlockView::row_step);
 }
 
 /// With fewer rows, the pilot and the checks would cost more than the Gram route saves.
@@ -55,7 +57,7 @@ inline Factor<> make_gram(Index size, Intercept intercept, const double* origin)
 
 /// The pilot's factor, or nothing if its inputs are already too ill-conditioned.
 inline std::optional<Factor<>> factor_pilot(const Rows& rows, Factor<> gram) {
-  const Index size = pilot_rows(gram.size());
+  const Index size = pilot_rows(rows.size(), gram.size());
   Block block(size, gram.size());
   // Runs of rows from all over the batch, which may be sorted. Long runs are quicker to read, but
   // in smooth data each is worth only one row, so they shorten as that cost ceases to matter.

@@ -33,6 +33,9 @@ inline void add_block(Factor<>& factor, BlockView block, Index first, Index rows
 
 /// Adds the source's mean, as an observation of its total weight.
 inline void merge_means(Factor<>& target, const Factor<>& source, Selection columns) {
+  if (source.total_weight() == 0) {
+    return;
+  }
   double* const row = target.pending_row();
   for (Index j = 1; j < target.size(); ++j) {
     row[j] = source.origin()[columns[j]];
@@ -70,7 +73,8 @@ inline void merge_few_rows(Factor<>& target, const Factor<>& source) {
 }
 
 /// Adds the rows that `source` stands for to `target`. Column j of the target is column
-/// `columns[j]` of the source; the constant comes first in both.
+/// `columns[j]` of the source; the constant comes first in both. It allocates before it changes
+/// anything.
 inline void merge(Factor<>& target, const Factor<>& source, Selection columns) {
   const Index size = target.size();
   const bool same_columns = columns.indices == nullptr && size == source.size();
@@ -78,17 +82,16 @@ inline void merge(Factor<>& target, const Factor<>& source, Selection columns) {
     target = source;
     return;
   }
-  if (source.total_weight() > 0) {
-    merge_means(target, source, columns);
-  }
   Index left = source.rank(1);
   constexpr Index most_to_absorb = 14;
   if (same_columns && size <= most_to_absorb && target.rank(1) + left >= size - 1) {
+    merge_means(target, source, columns);
     merge_few_rows(target, source);
     return;
   }
   // Short blocks, since each starts further right than the last.
   Block block(std::min(left, 3 * BlockView::row_step), size);
+  merge_means(target, source, columns);
   for (Index i = 1; left > 0; left -= block.capacity()) {
     const Index first = same_columns ? i : 1;
     const BlockView view = block.view(std::min(left, block.capacity()));

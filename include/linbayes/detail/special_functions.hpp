@@ -1,7 +1,6 @@
 #pragma once
 
 #include <boost/math/policies/policy.hpp>
-#include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
@@ -26,12 +25,6 @@ using MathPolicy =
 
 inline constexpr double pi = std::numbers::pi;
 
-inline double normal_cdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-
-inline double normal_quantile(double p) {
-  return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, MathPolicy());
-}
-
 /// Unlike std::lgamma, this writes no global sign, so threads may share it.
 inline double log_gamma(double x) { return boost::math::lgamma(x, MathPolicy()); }
 
@@ -45,26 +38,6 @@ inline double log_gamma_rise(double x, double step) {
   };
   return step * std::log(x + step) + ((x - 0.5) * std::log1p(step / x) - step) +
          (stirling_tail(x + step) - stirling_tail(x));
-}
-
-/// Boost's series run out of terms at huge shapes. There the cube root of a gamma variable is
-/// normal (Wilson and Hilferty 1931), with an error of order 1 / shape.
-inline constexpr double largest_gamma_shape = 1e9;
-
-/// The probability that a gamma variable of scale 1 exceeds x.
-inline double gamma_upper_tail(double shape, double x) {
-  if (shape <= largest_gamma_shape) {
-    return boost::math::gamma_q(shape, x, MathPolicy());
-  }
-  const double z = (std::cbrt(x / shape) - 1 + 1 / (9 * shape)) * 3 * std::sqrt(shape);
-  return normal_cdf(-z);
-}
-
-inline double gamma_upper_quantile(double shape, double p) {
-  if (shape <= largest_gamma_shape) {
-    return boost::math::gamma_q_inv(shape, p, MathPolicy());
-  }
-  return shape * std::pow(1 - 1 / (9 * shape) - normal_quantile(p) / (3 * std::sqrt(shape)), 3);
 }
 
 /// The multivariate gamma function of the Wishart family.

@@ -206,11 +206,10 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
           RowWeights W = Unweighted>
 [[nodiscard]] LeaveOneOut<Scalar> leave_one_out(const Posterior<Scalar, Inputs>& model, const X& x,
                                                 const Y& y, const W& weights = {}) {
-  const auto outputs = detail::make_table(y, 1);
-  return detail::with_rows(model.belief().layout(), x, &outputs, weights,
-                           [&](const detail::Rows& rows) {
-                             return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
-                           });
+  return detail::with_observations(
+      model.belief().layout(), x, y, weights, [&](const detail::Rows& rows) {
+        return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
+      });
 }
 
 template <Real Scalar, RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>

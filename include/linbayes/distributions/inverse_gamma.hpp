@@ -1,10 +1,9 @@
 #pragma once
 
-#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 
 #include "linbayes/detail/arguments.hpp"
-#include "linbayes/detail/special_functions.hpp"
+#include "linbayes/detail/standard_gamma.hpp"
 #include "linbayes/distributions/interval.hpp"
 
 namespace linbayes {
@@ -77,14 +76,7 @@ class InverseGamma {
     if (!detail::is_positive(ratio)) {
       return -detail::infinity;
     }
-    // Boost's gamma density is free of the cancellation that large shapes bring, until it
-    // underflows.
-    const double density = boost::math::gamma_p_derivative(shape_, ratio, detail::MathPolicy());
-    const double log_ratio = std::log(ratio);
-    const double log_density = density > detail::smallest_pivot && detail::is_finite(density)
-                                   ? std::log(density)
-                                   : (shape_ - 1) * log_ratio - ratio - detail::log_gamma(shape_);
-    return log_density + log_ratio - std::log(value);
+    return standard().log_pdf(ratio) + std::log(ratio) - std::log(value);
   }
 
   [[nodiscard]] double pdf(double value) const { return std::exp(log_pdf(value)); }
@@ -95,7 +87,7 @@ class InverseGamma {
       return value < estimate_ ? 0 : 1;
     }
     const double ratio = scale_ / value;
-    return value > 0 && detail::is_finite(ratio) ? detail::gamma_upper_tail(shape_, ratio) : 0;
+    return value > 0 && detail::is_finite(ratio) ? standard().upper_tail(ratio) : 0;
   }
 
   [[nodiscard]] double quantile(double p) const {
@@ -106,7 +98,7 @@ class InverseGamma {
     if (p == 0 || p == 1) {
       return p == 0 ? 0 : detail::infinity;
     }
-    return scale_ / detail::gamma_upper_quantile(shape_, p);
+    return scale_ / standard().upper_quantile(p);
   }
 
   /// The interval that holds probability `level` and leaves equal tails.
@@ -116,6 +108,7 @@ class InverseGamma {
   }
 
  private:
+  [[nodiscard]] detail::StandardGamma standard() const { return {shape_}; }
   [[nodiscard]] bool is_point() const { return !detail::is_finite(shape_) || scale_ == 0; }
 
   double shape_;

@@ -1,0 +1,70 @@
+"""Prints times under other compilers and flags, and compile times. Run it by scripts/compare."""
+
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from timing import best_times, describe, figure, print_header, print_row
+
+BUILDS = ["g++ -O3", "g++ -O2", "g++ -O3 -march=native", "clang++-19 -O3", "clang++-19 -O2"]
+CASES = [
+    *(
+        ("linbayes", call, shape)
+        for call in ("fit", "predict")
+        for shape in ("100x5", "1000x10", "100000x100")
+    ),
+    ("linbayes", "fit_correlated", "100000x32"),
+    ("linbayes", "fit_ard", "1000x100"),
+    *(("stream", call, "2000x8") for call in ("update_one_fixed", "forget", "predict_one")),
+]
+
+
+def build(command: str) -> Path:
+    """Returns the folder of the programs."""
+    compiler, flags = command.split(maxsplit=1)
+    folder = Path(sys.argv[1]) / command.replace(" ", "").replace("=", "-")
+    settings = [f"-DCMAKE_CXX_COMPILER={compiler}", f"-DCMAKE_CXX_FLAGS_RELEASE={flags} -DNDEBUG"]
+    for step in (
+        ["--preset", "benchmark", "-B", str(folder), *settings],
+        ["--build", str(folder), "--target", "linbayes_benchmark", "stream_benchmark"],
+    ):
+        subprocess.run(["cmake", *step], check=True, stdout=sys.stderr)
+    return folder / "benchmarks"
+
+
+def compile_seconds(source: str, *flags: str) -> float:
+    start = time.perf_counter()
+    command = ["g++", "-std=c++20", "-O2", *flags, "-c", "-xc++", "-", "-o", "/dev/null"]
+    subprocess.run(command, input=source, text=True, check=True)
+    return time.perf_counter() - start
+
+
+def print_compile_times() -> None:
+    readme = Path("README.md").read_text().split("```cpp")[1].split("```")[0]
+    ours = ("-Iinclude", "-isystem/usr/include/eigen3")
+    programs = {
+        "The README's program": (readme, *ours),
+        "With `<linbayes/fit.hpp>`": (readme.replace("linbayes.hpp", "fit.hpp"), *ours),
+        "On mlpack": (
+            Path("benchmarks/mlpack_quickstart.cpp").read_text(),
+            "-isystembuild/peers/mlpack/include",
+        ),
+    }
+    print_header(["g++ -O2", "seconds"])
+    for name, arguments in programs.items():
+        print_row([name, figure(min(compile_seconds(*arguments) for _ in range(3)))])
+
+
+def main() -> None:
+    folders = [build(command) for command in BUILDS]
+    print_header(["µs", *(f"`{command}`" for command in BUILDS)])
+    for program, call, shape in CASES:
+        times = (best_times(each / f"{program}_benchmark", [call], shape)[call] for each in folders)
+        size = describe(shape) if program == "linbayes" else "d = 8"
+        print_row([f"`{call}`, {size}", *(figure(1e3 * each) for each in times)])
+    print_compile_times()
+
+
+if __name__ == "__main__":
+    main()
