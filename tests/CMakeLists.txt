@@ -26,6 +26,7 @@ add_executable(linbayes_tests
   diagnostics/diagnostics_test.cpp
   distributions/noise_test.cpp
   distributions/student_t_test.cpp
+  edges_test.cpp
   hard_inputs_test.cpp
   io/print_test.cpp
   io/serialize_test.cpp

@@ -7,7 +7,7 @@
 #include "linbayes/core/belief.hpp"
 #include "linbayes/detail/output.hpp"
 #include "linbayes/detail/projection.hpp"
-#include "linbayes/detail/semidefinite.hpp"
+#include "linbayes/detail/roots.hpp"
 #include "linbayes/distributions/multivariate_t.hpp"
 
 // Predictions at many rows, in units of the noise scale.

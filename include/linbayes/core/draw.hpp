@@ -8,6 +8,7 @@
 
 #include "linbayes/core/accumulator.hpp"
 #include "linbayes/detail/coefficient_prior.hpp"
+#include "linbayes/detail/kernels/subtract.hpp"
 #include "linbayes/detail/projection.hpp"
 #include "linbayes/detail/variates.hpp"
 

@@ -9,8 +9,9 @@
 
 #include "linbayes/core/held_rows.hpp"
 #include "linbayes/detail/coefficient_prior.hpp"
-#include "linbayes/detail/inverse.hpp"
+#include "linbayes/detail/kernels/subtract.hpp"
 #include "linbayes/detail/lazy.hpp"
+#include "linbayes/detail/roots.hpp"
 
 namespace linbayes::detail {
 

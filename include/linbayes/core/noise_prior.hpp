@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "linbayes/detail/roots.hpp"
 #include "linbayes/detail/semidefinite.hpp"
 #include "linbayes/distributions/inverse_gamma.hpp"
 #include "linbayes/distributions/inverse_wishart.hpp"

@@ -10,6 +10,7 @@
 #include "linbayes/core/draw.hpp"
 #include "linbayes/core/summary.hpp"
 #include "linbayes/distributions/matrix_t.hpp"
+#include "linbayes/distributions/multivariate_t_batch.hpp"
 #include "linbayes/distributions/prediction.hpp"
 
 namespace linbayes {

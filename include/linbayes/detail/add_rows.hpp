@@ -8,6 +8,7 @@
 #include "linbayes/detail/gram_route.hpp"
 #include "linbayes/detail/merge.hpp"
 #include "linbayes/detail/rows.hpp"
+#include "linbayes/detail/weight_survey.hpp"
 
 namespace linbayes::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linbayes/detail/table.hpp"
+#include "linbayes/detail/make_table.hpp"
 #include "linbayes/error.hpp"
 
 // Checks and reads small arguments. Nothing here allocates, unless it fails or is given a product.

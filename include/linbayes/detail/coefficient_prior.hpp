@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "linbayes/detail/arguments.hpp"
+#include "linbayes/detail/roots.hpp"
 #include "linbayes/detail/semidefinite.hpp"
 
 namespace linbayes::detail {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "linbayes/detail/coefficient_prior.hpp"
-#include "linbayes/detail/inverse.hpp"
+#include "linbayes/detail/roots.hpp"
 
 // A posterior factor's coefficients as users see them: about 0 and not the origin, with no
 // intercept unless the model has one, and with zeros for pinned slopes.

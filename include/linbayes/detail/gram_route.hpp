@@ -9,6 +9,7 @@
 #include "linbayes/detail/chunks.hpp"
 #include "linbayes/detail/conditioning.hpp"
 #include "linbayes/detail/kernels/gram.hpp"
+#include "linbayes/detail/kernels/subtract.hpp"
 #include "linbayes/detail/rows.hpp"
 
 // The fast way to factor many rows: their Gram matrix, then Cholesky. That squares the condition

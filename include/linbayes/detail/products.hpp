@@ -5,7 +5,7 @@
 
 #include "linbayes/detail/block.hpp"
 #include "linbayes/detail/dispatch.hpp"
-#include "linbayes/detail/kernels/gram.hpp"
+#include "linbayes/detail/kernels/subtract.hpp"
 #include "linbayes/detail/output.hpp"
 
 namespace linbayes::detail {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "linbayes/detail/factor.hpp"
+#include "linbayes/detail/numeric.hpp"
 #include "linbayes/error.hpp"
 
 namespace linbayes::detail {
@@ -43,26 +43,6 @@ Matrix semidefinite_root(const char* name, const Matrix& matrix, double rounding
   for (Index i = 0; i < root.rows(); ++i) {
     const Index k = size - 1 - i;
     root.row(i) = std::sqrt(values[k]) * solver.eigenvectors().col(k).cwiseProduct(scales);
-  }
-  return root;
-}
-
-/// The factor of the given rows, with `first` columns of zeros before them.
-inline Factor<> factor_of(const Eigen::MatrixXd& rows, Index first, Intercept intercept) {
-  Factor<> factor(first + rows.cols(), intercept);
-  for (Index i = 0; i < rows.rows(); ++i) {
-    VectorMap(factor.pending_row() + first, rows.cols()) = rows.row(i);
-    factor.rotate_pending_row(first);
-  }
-  return factor;
-}
-
-/// The lower triangular L such that L L' is the factor's matrix, times `scale` squared.
-inline Eigen::MatrixXd lower_root(const Factor<>& factor, double scale = 1) {
-  Eigen::MatrixXd root(factor.size(), factor.size());
-  for (Index j = 0; j < factor.size(); ++j) {
-    root.col(j) =
-        scale * std::sqrt(factor.pivot(j)) * ConstVectorMap(factor.view().row(j), factor.size());
   }
   return root;
 }

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "linbayes/detail/inverse.hpp"
 #include "linbayes/detail/products.hpp"
+#include "linbayes/detail/roots.hpp"
 #include "linbayes/detail/sparse_route.hpp"
 
 namespace linbayes::detail {

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "linbayes/io/svg_text.hpp"
+#include "linbayes/detail/numeric.hpp"
+#include "linbayes/io/axis.hpp"
+#include "linbayes/io/xml.hpp"
 
 namespace linbayes {
 

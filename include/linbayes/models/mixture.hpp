@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "linbayes/distributions/mixture_t.hpp"
+#include "linbayes/distributions/mixture_t_batch.hpp"
 #include "linbayes/models/bases.hpp"
 #include "linbayes/models/comparability.hpp"
 #include "linbayes/models/curve.hpp"

@@ -9,8 +9,7 @@
 
 namespace linbayes::detail {
 
-/// A root of the centred [X Y], without its empty rows and with each input
-/// scaled:
+/// A root of the centred [X Y], without its empty rows and with each input scaled:
 ///
 ///     [ A  B ]
 ///     [ 0  R ]    R'R is the scatter of the least-squares residuals.

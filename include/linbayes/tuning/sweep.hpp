@@ -7,8 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "linbayes/detail/gram_route.hpp"
 #include "linbayes/detail/kernels/reflect.hpp"
+#include "linbayes/detail/kernels/subtract.hpp"
+#include "linbayes/detail/products.hpp"
 #include "linbayes/tuning/scaled_root.hpp"
 #include "linbayes/tuning/tuning_data.hpp"
 
@@ -285,25 +286,19 @@ class Sweep {
   /// Replaces U^-1, among the kept inputs, with minus the covariance U^-1 D^-1 U^-T.
   void find_covariance(const double* pivots) {
     const BlockView columns = kept_columns();
-    Factor<> covariance = make_gram(count(), Intercept::no, nullptr);
-    Block block(count(), count());
-    block.for_each_view(0, count(), [&](Index first, BlockView view) {
-      for (Index i = 0; i < view.rows; ++i) {
-        block.row_scales()[i] = 1 / std::sqrt(pivots[count() - 1 - first - i]);
-      }
+    Eigen::MatrixXd root(count(), count());
+    for (Index i = 0; i < count(); ++i) {
+      const double scale = 1 / std::sqrt(pivots[count() - 1 - i]);
       for (Index slot = 0; slot < count(); ++slot) {
-        for (Index i = 0; i < view.rows; ++i) {
-          view.column(slot)[i] = block.row_scales()[i] * columns.column(slot)[kept(first + i)];
-        }
+        root(slot, i) = scale * columns.column(slot)[kept(i)];
       }
-      dispatch<AddGram>(view, covariance.view(), Lookahead());
-    });
+    }
+    const Eigen::MatrixXd covariance = times_transpose(root);
     for (Index slot = 0; slot < count(); ++slot) {
       for (Index other = 0; other < count(); ++other) {
-        columns.column(slot)[kept(other)] =
-            -covariance.unit(std::min(slot, other), std::max(slot, other));
+        columns.column(slot)[kept(other)] = -covariance(other, slot);
       }
-      diagonal_[kept(slot)] = -covariance.unit(slot, slot);
+      diagonal_[kept(slot)] = -covariance(slot, slot);
     }
   }
 

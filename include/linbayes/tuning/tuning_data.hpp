@@ -6,7 +6,7 @@
 
 #include "linbayes/core/summary.hpp"
 #include "linbayes/detail/conditioning.hpp"
-#include "linbayes/detail/semidefinite.hpp"
+#include "linbayes/detail/roots.hpp"
 #include "linbayes/tuning/scaled_root.hpp"
 
 namespace linbayes::detail {

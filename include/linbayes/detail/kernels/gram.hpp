@@ -46,49 +46,6 @@ struct AddGram {
   }
 };
 
-/// target -= block * coefficients
-struct SubtractFit {
-  template <class L>
-  LINBAYES_INLINE static void run(double* target, BlockView block, const double* coefficients) {
-    subtract_product<L, 1>(target, block.data, block.stride, block.rows,
-                           Multipliers<const double>{coefficients, 0}, block.columns);
-  }
-};
-
-/// target -= source * matrix, for blocks of one stride.
-struct SubtractProduct {
-  template <class L>
-  LINBAYES_INLINE static void run(BlockView target, BlockView source,
-                                  Multipliers<const double> matrix) {
-    constexpr Index depth = 96;  // These columns of the source stay in the cache.
-    for (Index i = 0; i < source.columns; i += depth) {
-      const Index count = std::min(depth, source.columns - i);
-      for (Index j = 0; j < target.columns;
-           j += j + panel_width <= target.columns ? panel_width : 1) {
-        const Multipliers<const double> part{&matrix(i, j), matrix.stride, matrix.step};
-        if (j + panel_width <= target.columns) {
-          subtract_product<L, panel_width>(target.column(j), source.column(i), source.stride,
-                                           source.rows, part, count);
-        } else {
-          subtract_product<L, 1>(target.column(j), source.column(i), source.stride, source.rows,
-                                 part, count);
-        }
-      }
-    }
-  }
-};
-
-/// block -= weight * left * right'
-struct SubtractOuter {
-  template <class L>
-  LINBAYES_INLINE static void run(BlockView block, const double* left, const double* right,
-                                  double weight) {
-    for (Index j = 0; j < block.columns; ++j) {
-      add_scaled<L>(block.column(j), -weight * right[j], left, block.rows);
-    }
-  }
-};
-
 /// Turns the Gram matrix that AddGram left into U' D U, in place. A pivot that is not positive, or
 /// is under its entry of `least_pivots` if those are given, becomes 0. `room` holds a panel of
 /// rows.

@@ -4,7 +4,7 @@
 
 #include "linbayes/detail/numeric.hpp"
 
-// Each family of basis functions has size(), name(j) and expand(z, values), where z is the inputs
+// Each family of basis functions has size() and expand(z, values), where z is the inputs
 // less a centre and over a radius.
 namespace linbayes::detail {
 

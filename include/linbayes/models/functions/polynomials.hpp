@@ -42,7 +42,7 @@ class Polynomials {
   }
 
   [[nodiscard]] Index degree() const { return degree_; }
-  [[nodiscard]] Index inputs() const { return inputs_; }
+
   [[nodiscard]] bool is_chebyshev() const { return chebyshev_; }
   [[nodiscard]] Index size() const { return std::ssize(terms_); }
 

@@ -9,6 +9,28 @@
 
 namespace linbayes::detail {
 
+// Between factors and the dense roots of their matrices.
+
+/// The factor of the given rows, with `first` columns of zeros before them.
+inline Factor<> factor_of(const Eigen::MatrixXd& rows, Index first, Intercept intercept) {
+  Factor<> factor(first + rows.cols(), intercept);
+  for (Index i = 0; i < rows.rows(); ++i) {
+    VectorMap(factor.pending_row() + first, rows.cols()) = rows.row(i);
+    factor.rotate_pending_row(first);
+  }
+  return factor;
+}
+
+/// The lower triangular L such that L L' is the factor's matrix, times `scale` squared.
+inline Eigen::MatrixXd lower_root(const Factor<>& factor, double scale = 1) {
+  Eigen::MatrixXd root(factor.size(), factor.size());
+  for (Index j = 0; j < factor.size(); ++j) {
+    root.col(j) =
+        scale * std::sqrt(factor.pivot(j)) * ConstVectorMap(factor.view().row(j), factor.size());
+  }
+  return root;
+}
+
 /// U^-1 D^-1/2 over a factor's first `count` columns: the upper triangular R such that R R' is the
 /// inverse of its matrix. A column whose pivot is 0 stays 0.
 inline Eigen::MatrixXd inverse_root(const Factor<>& factor, Index count) {
