@@ -125,7 +125,9 @@ def odd_shapes(seed: int) -> list[str]:
     drawn = (
         (int(10 ** generator.uniform(1, 7)), int(2000 ** generator.uniform())) for _ in range(1000)
     )
-    usable = [(n, d) for n, d in drawn if n * d < 4e7 and max(n, 4 * d) * d * d < 2e10]
+    usable = [
+        (n, d) for n, d in dict.fromkeys(drawn) if n * d < 4e7 and max(n, 4 * d) * d * d < 2e10
+    ]
     return [f"{n}x{d}" for n, d in sorted(usable[:14])]
 
 

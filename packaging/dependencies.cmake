@@ -18,7 +18,7 @@ set(linbayes_boost_headers "")
 if(TARGET Boost::headers)
   set(linbayes_boost_target Boost::headers)
 else()
-  find_path(LINBAYES_BOOST_INCLUDE_DIR boost/math/distributions/students_t.hpp)
+  find_path(LINBAYES_BOOST_INCLUDE_DIR boost/math/special_functions/gamma.hpp)
   set(linbayes_boost_headers ${LINBAYES_BOOST_INCLUDE_DIR})
   if(NOT LINBAYES_BOOST_INCLUDE_DIR)
     string(APPEND linbayes_problem

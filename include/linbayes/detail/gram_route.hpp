@@ -27,7 +27,9 @@ inline Index pilot_rows(Index rows, Index columns) {
 }
 
 /// With fewer rows, the pilot and the checks would cost more than the Gram route saves.
-inline bool gram_route_pays(Index rows, Index columns) { return rows >= 2 * columns + 400; }
+inline bool gram_route_pays(Index rows, Index columns) {
+  return rows >= std::max<Index>(2 * columns + 100, 350);
+}
 
 /// Factors the Gram matrix in place, and says whether its first `count` pivots kept their digits.
 inline bool factor_gram(Factor<>& gram, Index count, double error_growth) {

@@ -1,14 +1,14 @@
-#include <linbayes/core/summary.hpp>
+#include <cmath>
+#include <linbayes/linbayes.hpp>
 
 #if defined(WANTS_OWN_EIGEN) && !defined(HAS_OWN_EIGEN)
 #error "linbayes did not use the consumer's own Eigen target"
 #endif
 
-#include <linbayes/distributions/student_t.hpp>
+
 
 // Reaches Eigen and Boost through linbayes's target alone.
 int main() {
-  linbayes::Summary<> summary(1);
-  summary.add_one(1.0, 2.0);
-  return linbayes::StudentT<>(summary.count(), 1, 3).cdf(1) == 0.5 ? 0 : 1;
+  const auto line = linbayes::fit(Eigen::Vector3d(1, 2, 3), Eigen::Vector3d(2, 5, 5));
+  return std::abs(line.predict_one(2).mean() - 4) < 1e-12 ? 0 : 1;
 }
