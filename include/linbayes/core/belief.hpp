@@ -211,7 +211,8 @@ class Belief {
       fail<ImproperPosterior>(
           "too few rows: this prior needs at least ", flat + for_noise, ", but the model has seen ",
           count(),
-          "; to predict before any row, use a prior with no flat part, such as Prior::isotropic");
+          count() == 0 ? "; to predict before any row, use a proper prior, such as Prior::isotropic"
+                       : "");
     }
     const Index input = terms().selection()[column - 1];
     if (has_underflowed(state_.factor, column)) {

@@ -46,6 +46,7 @@ struct ReflectionWorker {
     Factor<>& factor = blank != nullptr ? part.emplace(*blank) : total;
     block.for_each_view(start, count, [&](Index first, BlockView view) {
       rows.pack_weighted(first, factor.frame(), view, block.row_scales());
+      // Rows to come might have weight 0.
       add_block(factor, view, 0, rows.weights == nullptr ? start + count - first : view.rows);
     });
   }

@@ -153,7 +153,7 @@ class EvidenceCurve {
       link = coupling * diagonal[i] * weight;
       link_slope = link * lag;
       rest_slope = coupling * subdiagonal[i] * weight * (rest * lag + rest_slope);
-      rest = 1 + coupling * subdiagonal[i] * rest * weight;
+      rest = 1 + coupling * subdiagonal[i] * (rest * weight);
       last_growth = growth;
       point.effective_parameters += growth;
     }

@@ -31,8 +31,8 @@ struct Imbalance {
 
 /// The zero between a negative imbalance and a positive one: by secants, with bisection as a
 /// guard. A secant's error is about the product of the last two, so its final step needs no
-/// evaluation. Boost's root finders go on to close their bracket, which slows a small fit by a
-/// fifth.
+/// evaluation. Boost's root finders go on to close their bracket, which shows in a small fit's
+/// time.
 template <std::invocable<double> SlopeAt>
 double find_zero(SlopeAt& slope_at, Imbalance earlier, Imbalance later) {
   double lower = earlier.t;

@@ -5,8 +5,6 @@
 #error "linbayes did not use the consumer's own Eigen target"
 #endif
 
-
-
 // Reaches Eigen and Boost through linbayes's target alone.
 int main() {
   const auto line = linbayes::fit(Eigen::Vector3d(1, 2, 3), Eigen::Vector3d(2, 5, 5));

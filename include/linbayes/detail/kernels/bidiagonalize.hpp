@@ -31,89 +31,109 @@ struct Bidiagonalize {
   template <class L>
   LINBAYES_INLINE static void run(Problem problem) {
     const auto [matrix, stride, rows, columns, targets, outputs, diagonal, subdiagonal] = problem;
-    // Row r of A still has to lose products[r] * last_right + left[r] * pending.
-    double* const products = matrix + (rows + 3) * stride;
-    double* const left = products + stride;
-    double* const pending = left + stride;
-    double* const next = pending + stride;  // The sum of left[r] times row r.
-    double* last_right = next + stride;
-    double* right = last_right + stride;
-    for (Index i = 0; i < rows; ++i, std::swap(right, last_right)) {
+    double* const room = matrix + (rows + 3) * stride;
+    Vectors v{room,
+              room + stride,
+              room + 2 * stride,
+              room + 3 * stride,
+              room + 4 * stride,
+              room + 5 * stride};
+    for (Index i = 0; i < rows; ++i, std::swap(v.right, v.last_right)) {
       const Index start = round_down(i, L::width);
       const double* const top = matrix + i * stride;
       for (Index k = start; k < columns; k += L::width) {
         L values = L::load(top + k);
-        values.subtract_product(products[i], L::load(last_right + k));
-        values.subtract_product(left[i], L::load(pending + k));
-        (values * L::from_lane(i - k)).store(right + k);
-        L::all(0).store(next + k);
+        values.subtract_product(v.products[i], L::load(v.last_right + k));
+        values.subtract_product(v.left[i], L::load(v.pending + k));
+        (values * L::from_lane(i - k)).store(v.right + k);
+        L::all(0).store(v.next + k);
       }
-      const double right_scale = make_reflector(right + i, columns - i, diagonal[i]);
+      const double right_scale = make_reflector(v.right + i, columns - i, diagonal[i]);
       if (i + 1 == rows) {
         subdiagonal[i] = 0;
         break;
       }
-
-      double overlap = 0;  // Of left and products.
+      double overlap = 0;
       for (Index r = i + 1; r < rows; r += panel_width) {
-        double* const panel = matrix + r * stride;
-        Grid<L, 1, panel_width> sums;
-        Grid<double, 2, panel_width> owed;
-        LINBAYES_UNROLL
-        for (Index j = 0; j < panel_width; ++j) {
-          sums(0, j) = L::all(0);
-          owed(0, j) = products[r + j];
-          owed(1, j) = left[r + j];
-        }
-        for (Index k = start; k < columns; k += L::width) {
-          const L last_rights = L::load_once(last_right + k);
-          const L pendings = L::load_once(pending + k);
-          const L rights = L::load_once(right + k);
-          LINBAYES_UNROLL
-          for (Index j = 0; j < panel_width; ++j) {
-            L values = L::load(panel + j * stride + k);
-            values.subtract_product(owed(0, j), last_rights);
-            values.subtract_product(owed(1, j), pendings);
-            values.store(panel + j * stride + k);
-            sums(0, j).add_product(values, rights);
-          }
-        }
-        std::array<double, line> totals;
-        store_sums<L, panel_width>(sums.cells.data(), totals.data());
-        Grid<double, 1, panel_width> lefts;
-        LINBAYES_UNROLL
-        for (Index j = 0; j < panel_width; ++j) {
-          products[r + j] = totals.data()[j] * right_scale;
-          left[r + j] = lefts(0, j) = panel[j * stride + i] - products[r + j] * right[i];
-          overlap += lefts(0, j) * products[r + j];
-        }
-
-        for (Index k = start; k < columns; k += L::width) {
-          L sum = L::load(next + k);
-          LINBAYES_UNROLL
-          for (Index j = 0; j < panel_width; ++j) {
-            sum.add_product(lefts(0, j), L::load(panel + j * stride + k));
-          }
-          sum.store(next + k);
-        }
+        overlap += visit_panel<L>(problem, v, i, r, right_scale);
       }
 
       const Index below = rows - i - 1;
-      const double left_scale = make_reflector(left + i + 1, below, subdiagonal[i]);
-      overlap -= subdiagonal[i] * products[i + 1];
+      const double left_scale = make_reflector(v.left + i + 1, below, subdiagonal[i]);
+      overlap -= subdiagonal[i] * v.products[i + 1];
       for (Index k = start; k < columns; k += L::width) {
-        L sum = L::load(next + k);
+        L sum = L::load(v.next + k);
         sum.subtract_product(subdiagonal[i], L::load(top + stride + k));
-        sum.subtract_product(overlap, L::load(right + k));
-        (sum * left_scale).store(pending + k);
+        sum.subtract_product(overlap, L::load(v.right + k));
+        (sum * left_scale).store(v.pending + k);
       }
       for (Index output = 0; output < outputs; ++output) {
-        reflect(targets + output * rows + i + 1, left + i + 1, below, left_scale);
+        reflect(targets + output * rows + i + 1, v.left + i + 1, below, left_scale);
       }
     }
   }
 
  private:
+  /// Row r of A still has to lose products[r] * last_right + left[r] * pending.
+  struct Vectors {
+    double* products;
+    double* left;
+    double* pending;
+    double* next;  ///< The sum of left[r] times row r.
+    double* last_right;
+    double* right;
+  };
+
+  /// In step i, brings the panel from row r on up to date, and replaces its entries of `products`
+  /// and `left`. Returns their dot product.
+  template <class L>
+  LINBAYES_INLINE static double visit_panel(const Problem& problem, const Vectors& v, Index i,
+                                            Index r, double right_scale) {
+    const Index stride = problem.stride;
+    const Index start = round_down(i, L::width);
+    double* const panel = problem.matrix + r * stride;
+    Grid<L, 1, panel_width> sums;
+    Grid<double, 2, panel_width> owed;
+    LINBAYES_UNROLL
+    for (Index j = 0; j < panel_width; ++j) {
+      sums(0, j) = L::all(0);
+      owed(0, j) = v.products[r + j];
+      owed(1, j) = v.left[r + j];
+    }
+    for (Index k = start; k < problem.columns; k += L::width) {
+      const L last_right = L::load_once(v.last_right + k);
+      const L pending = L::load_once(v.pending + k);
+      const L right = L::load_once(v.right + k);
+      LINBAYES_UNROLL
+      for (Index j = 0; j < panel_width; ++j) {
+        L values = L::load(panel + j * stride + k);
+        values.subtract_product(owed(0, j), last_right);
+        values.subtract_product(owed(1, j), pending);
+        values.store(panel + j * stride + k);
+        sums(0, j).add_product(values, right);
+      }
+    }
+
+    std::array<double, line> totals;
+    store_sums<L, panel_width>(sums.cells.data(), totals.data());
+    double overlap = 0;
+    LINBAYES_UNROLL
+    for (Index j = 0; j < panel_width; ++j) {
+      v.products[r + j] = owed(0, j) = totals.data()[j] * right_scale;
+      v.left[r + j] = owed(1, j) = panel[j * stride + i] - owed(0, j) * v.right[i];
+      overlap += owed(0, j) * owed(1, j);
+    }
+    for (Index k = start; k < problem.columns; k += L::width) {
+      L sum = L::load(v.next + k);
+      LINBAYES_UNROLL
+      for (Index j = 0; j < panel_width; ++j) {
+        sum.add_product(owed(1, j), L::load(panel + j * stride + k));
+      }
+      sum.store(v.next + k);
+    }
+    return overlap;
+  }
+
   /// Turns x into v and returns s, such that (I - s v v') x = (image, 0, ..., 0).
   LINBAYES_INLINE static double make_reflector(double* x, Index length, double& image) {
     double squares = 0;

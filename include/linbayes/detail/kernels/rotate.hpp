@@ -32,7 +32,7 @@ struct Rotate : NarrowKernel {
 
  private:
   /// For each of a panel's rows: x -= value * row, and then row += gain * x. Returns false, with
-  /// nothing changed, if that would not be stable.
+  /// nothing changed, if that would not be stable. Only the last panel may have fewer rows.
   template <class L, Index Rows>
   LINBAYES_INLINE static bool short_steps(TriangleView<double> factor, double* x, double& t) {
     constexpr double largest_t = 4;
