@@ -18,7 +18,7 @@ using Index = Eigen::Index;
 template <class T>
 concept Real = std::same_as<T, float> || std::same_as<T, double>;
 
-static_assert(std::same_as<Index, std::ptrdiff_t> && !Eigen::MatrixXd::IsRowMajor,
+static_assert(std::same_as<Index, std::ptrdiff_t> && Eigen::MatrixXd::IsRowMajor == 0,
               "linbayes needs Eigen's own default index type and storage order");
 
 namespace detail {

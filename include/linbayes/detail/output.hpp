@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <utility>
 
 #include "linbayes/detail/numeric.hpp"
 
@@ -28,9 +29,9 @@ void allocate_output(Matrix& matrix, Index rows, Index columns) {
 
 /// A large result in the model's type, with no copy if that is double.
 template <Real Scalar>
-Eigen::MatrixX<Scalar> narrowed(Eigen::MatrixXd matrix) {
+Eigen::MatrixX<Scalar> narrowed(Eigen::MatrixXd&& matrix) {
   if constexpr (std::same_as<Scalar, double>) {
-    return matrix;
+    return std::move(matrix);
   } else {
     return matrix.cast<Scalar>();
   }

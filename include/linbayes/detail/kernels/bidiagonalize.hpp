@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -114,12 +113,12 @@ struct Bidiagonalize {
       }
     }
 
-    std::array<double, line> totals;
-    store_sums<L, panel_width>(sums.cells.data(), totals.data());
+    Grid<double, 1, line> totals;
+    store_sums<L, panel_width>(sums.cells.data(), totals.cells.data());
     double overlap = 0;
     LINBAYES_UNROLL
     for (Index j = 0; j < panel_width; ++j) {
-      v.products[r + j] = owed(0, j) = totals.data()[j] * right_scale;
+      v.products[r + j] = owed(0, j) = totals(0, j) * right_scale;
       v.left[r + j] = owed(1, j) = panel[j * stride + i] - owed(0, j) * v.right[i];
       overlap += owed(0, j) * owed(1, j);
     }
