@@ -27,9 +27,14 @@ namespace linbayes::detail {
 template <RealVector X>
 void read_shifted_row(const Layout& layout, const X& x, Frame frame, double* row) {
   check_size("x", x, layout.inputs);
-  read_values("x", x, layout.kept, largest_value, row + 1);
+  copy_values(x, layout.kept, row + 1);
   row[0] = frame.constant;
+  // Checked here, since a loop that only shifts is vectorised, and stalls on the values just
+  // stored.
   for (Index j = 1; j <= layout.kept.count; ++j) {
+    if (!is_below(row[j], largest_value)) {
+      fail_value("x", row[j], 0, layout.kept[j - 1]);
+    }
     row[j] -= frame.origin[j];
   }
 }
