@@ -45,8 +45,7 @@ class LeaveOneOutSolver {
  public:
   using Model = Posterior<Scalar, Inputs>;
 
-  LeaveOneOutSolver(const Model& model, const Rows& rows)
-      : model_(model), rows_(rows), weights_(rows.size()) {
+  LeaveOneOutSolver(const Model& model, const Rows& rows) : model_(model), rows_(rows) {
     const Tally tally = survey_weights(rows).tally;
     if (std::abs(tally.count - model.count()) > 1e-9 * model.count()) {
       fail("X and y must be the rows that the model has seen, but they count ", tally.count,
@@ -64,6 +63,9 @@ class LeaveOneOutSolver {
       fail<ImproperPosterior>("too few rows: leaving one out needs a proper posterior with more ",
                               "than 1 degree of freedom, but it has ", model.dof());
     }
+    allocate_output(weights_, rows.size(), 1);
+    used_.reserve(static_cast<std::size_t>(rows.size()));
+    ask_for_huge_pages(used_.data(), rows.size());
     for (Index row = 0; row < rows.size(); ++row) {
       weights_[row] = rows.weight(row);
       if (weights_[row] > 0) {
