@@ -20,7 +20,7 @@ class ScaledRoot {
   ScaledRoot(const Factor<>& factor, const Eigen::VectorXd& scales)
       : inputs_(scales.size()),
         outputs_(factor.size() - 1 - inputs_),
-        rank_((ConstVectorMap(factor.view().pivots + 1, inputs_).array() > 0).count()),
+        rank_(factor.rank(1) - factor.rank(1 + inputs_)),
         stride_(round_up(inputs_ + 3, BlockView::row_step)),
         storage_(targets_start() + (rank_ + outputs_) * outputs_) {
     storage_.set_zero();
