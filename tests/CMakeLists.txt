@@ -11,6 +11,7 @@ else()
 endif()
 include_directories(.)
 link_libraries(linbayes::linbayes)
+add_library(heap OBJECT support/heap.cpp)
 
 add_executable(linbayes_tests
   core/draw_test.cpp
@@ -24,6 +25,7 @@ add_executable(linbayes_tests
   detail/sparse_test.cpp
   detail/table_test.cpp
   diagnostics/diagnostics_test.cpp
+  differential_test.cpp
   distributions/noise_test.cpp
   distributions/student_t_test.cpp
   edges_test.cpp
@@ -32,25 +34,30 @@ add_executable(linbayes_tests
   io/serialize_test.cpp
   io/svg_test.cpp
   laws_test.cpp
+  lifetime_test.cpp
   memory_test.cpp
   models/bases_test.cpp
   models/mixture_test.cpp
   models/window_test.cpp
   nist_test.cpp
+  origins_test.cpp
+  rank_test.cpp
   reference_values_test.cpp
   tuning/ard_test.cpp
   tuning/mackay_test.cpp
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
-set(filter "~[nist]")
+set(filter "~[nist]~[.]")
 if(LINBAYES_WITH_ALL_TOOLS)
   target_compile_options(linbayes_tests PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(linbayes_tests PRIVATE -fsanitize=address,undefined)
-  set(filter "~[nist]~[long]~[heap]") # AddressSanitizer has a heap of its own.
+  set(filter "~[nist]~[.]~[long]~[heap]") # AddressSanitizer has a heap of its own.
+else()
+  target_link_libraries(linbayes_tests PRIVATE heap)
 endif()
 add_test(NAME library COMMAND linbayes_tests ${filter})
 add_test(NAME nist COMMAND linbayes_tests "[nist]")

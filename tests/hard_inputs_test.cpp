@@ -1,9 +1,7 @@
 // Faults that users of other regression tools have met, each with a small input and its right
 // result.
 
-#include <linbayes/io/serialize.hpp>
-#include <sstream>
-
+#include "support/bytes.hpp"
 #include "support/data.hpp"
 
 TEST_CASE("scale, variance and standard deviation are not confused") {
@@ -287,11 +285,6 @@ TEST_CASE("a failed update changes nothing") {
     CHECK(model.try_update_one(1, 1) == lb::Status::wrong_size);
     CHECK_INVALID(lb::fit(broken.x, good.y), "X ", row, "column 1");
 
-    const auto bytes_of = [](const lb::Posterior<>& posterior) {
-      std::ostringstream out;
-      lb::save(out, posterior);
-      return out.str();
-    };
     CHECK(bytes_of(model) == bytes_of(untouched));
     CHECK(model.try_update_one(good.x.row(0), 1) == lb::Status::ok);
     untouched.update_one(good.x.row(0), 1);

@@ -19,12 +19,13 @@ struct Digits {
 struct Set {
   const char* name;
   Digits required;
+  bool suits_gram_route = false;  ///< The others are too ill-conditioned, and must hand over.
 };
 
-constexpr std::array<Set, 11> sets{{{"Norris", {11.0, 12.3, 12.3}},
-                                    {"Pontius", {11.0, 11.5, 11.5}},
-                                    {"NoInt1", {14.0, 13.7, 13.7}},
-                                    {"NoInt2", {14.0, 14.0, 14.0}},
+constexpr std::array<Set, 11> sets{{{"Norris", {11.0, 12.3, 12.3}, true},
+                                    {"Pontius", {11.0, 11.5, 11.5}, true},
+                                    {"NoInt1", {14.0, 13.7, 13.7}, true},
+                                    {"NoInt2", {14.0, 14.0, 14.0}, true},
                                     {"Filip", {6.0, 6.2, 6.7}},
                                     {"Longley", {10.3, 11.2, 11.2}},
                                     {"Wampler1", {8.2, 8.8, 8.8}},
@@ -86,8 +87,8 @@ inline double digits(double actual, double certified) {
 }
 
 /// Repeating each row keeps the estimates, and changes the rest by known factors.
-inline void check(const lb::Posterior<>& model, const Problem& problem, Digits required,
-                  double repeats = 1) {
+template <class Model>
+void check(const Model& model, const Problem& problem, Digits required, double repeats = 1) {
   const auto free_rows = static_cast<double>(problem.data.y.size() - std::ssize(problem.estimates));
   const double factor = std::sqrt(model.dof() / free_rows);
   const auto coefficients = model.coefficients();
@@ -141,7 +142,27 @@ TEST_CASE("NIST digits hold in batches long enough for the Gram route", "[nist]"
   const VectorXd y = problem.data.y.replicate(repeats, 1);
   on_every_path([&] {
     CAPTURE(set.name);
+    CHECK(takes_gram_route({x, y}, problem.intercept) == set.suits_gram_route);
     nist::check(lb::fit(x, y, lb::Prior<>::flat(x.cols(), problem.intercept)), problem,
                 set.required, static_cast<double>(repeats));
+  });
+}
+
+TEST_CASE("NIST's polynomials keep their digits through Polynomial", "[nist]") {
+  nist::Set set = nist::sets.at(GENERATE(1U, 4U, 6U, 7U, 8U, 9U, 10U));
+  if (set.name == std::string("Filip")) {
+    set.required = {10, 10, 10};
+  }
+  const nist::Problem problem = nist::read(set.name);
+  const lb::Polynomial basis(problem.data.x.cols());
+  const auto prior = lb::Prior<>::flat(basis.size());
+  on_every_path([&] {
+    for (Index seed = 0; seed < 50; ++seed) {
+      const std::vector<Index> order = Random(seed).order(problem.data.y.size());
+      const VectorXd x = seed == 0 ? VectorXd(problem.data.x.col(0)) : problem.data.x.col(0)(order);
+      const VectorXd y = seed == 0 ? problem.data.y : problem.data.y(order);
+      CAPTURE(set.name, seed);
+      nist::check(lb::fit(basis, x, y, prior), problem, set.required);
+    }
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -32,28 +33,75 @@ class IoError : public Error {
   using Error::Error;
 };
 
+/// Memory ran out. The message says how much was needed, and is itself kept off the heap.
+class OutOfMemory : public Error {
+ public:
+  explicit OutOfMemory(double bytes) : Error(""), bytes_(bytes) {
+    std::snprintf(message_.data(), message_.size(),
+                  "linbayes: out of memory: this call needs about %.0f bytes (%.3g GB)", bytes,
+                  bytes / 1e9);
+  }
+
+  /// An estimate of what the call needs at its peak.
+  [[nodiscard]] double bytes() const { return bytes_; }
+  [[nodiscard]] const char* what() const noexcept override { return message_.data(); }
+
+ private:
+  double bytes_;
+  std::array<char, 128> message_{};
+};
+
 /// What a `try_` call returns in place of throwing.
 enum class Status : std::uint8_t {
   ok,
-  wrong_size,  ///< x or y has the wrong number of entries.
-  bad_value,   ///< An entry is NaN, infinite or too large.
-  bad_weight,  ///< The weight is negative, NaN, infinite or too large.
+  wrong_size,     ///< x or y has the wrong number of entries.
+  bad_value,      ///< An entry is NaN, infinite or too large.
+  bad_weight,     ///< The weight is negative, NaN, infinite or too large.
+  out_of_memory,  ///< Only wide models, and arguments that are products or sparse, allocate.
+  moved_from,     ///< The model has been moved from.
 };
 
 namespace detail {
 
-/// Throws `Kind` with the parts joined. Without exceptions, prints the message and aborts.
-/// Parts are taken by value, so that literals of all lengths share an instantiation.
+// Files built with and without exceptions share their inline functions, and the linker keeps one
+// copy of each. So none that reports an error may differ between them. Instead, any file that has
+// exceptions leaves a way to throw, before main starts.
+template <class Kind>
+inline void (*thrower)(const Kind&) = nullptr;
+
+#ifdef __cpp_exceptions
+template <class Kind>
+[[noreturn]] void throw_error(const Kind& error) {
+  throw Kind(error);
+}
+
+template <class... Kinds>
+bool install_throwers() noexcept {
+  ((thrower<Kinds> = throw_error<Kinds>), ...);
+  return true;
+}
+
+inline const bool has_throwers =
+    install_throwers<InvalidArgument, ImproperPosterior, IoError, OutOfMemory>();
+#endif
+
+/// Throws the error. In a program without exceptions, prints its message and aborts.
+template <class Kind>
+[[noreturn]] void report(const Kind& error) {
+  if (thrower<Kind> != nullptr) {
+    thrower<Kind>(error);
+  }
+  std::fprintf(stderr, "%s\n", error.what());
+  std::abort();
+}
+
+/// Reports the parts, joined. They are taken by value, so that literals of all lengths share an
+/// instantiation.
 template <class Kind = InvalidArgument, class... Parts>
 [[noreturn]] void fail(Parts... parts) {  // NOLINT(performance-unnecessary-value-param)
   std::ostringstream message;
   ((message << "linbayes: ") << ... << parts);
-#ifdef __cpp_exceptions
-  throw Kind(message.str());
-#else
-  std::fprintf(stderr, "%s\n", message.str().c_str());
-  std::abort();
-#endif
+  report(Kind(message.str()));
 }
 
 }  // namespace detail

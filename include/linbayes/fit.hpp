@@ -70,17 +70,17 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
           RowWeights W = Unweighted>
 [[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(const X& x, const Y& y,
-                                                     Prior<Scalar, Inputs, Outputs> prior,
+                                                     const Prior<Scalar, Inputs, Outputs>& prior,
                                                      const W& weights = {}) {
   const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
   if constexpr (Inputs == Eigen::Dynamic) {
     if (detail::HeldRows::suit(x.rows(), prior.terms().size() - 1) && prior.terms().kept.empty()) {
       Summary<Scalar, Inputs, Outputs> wide(prior.inputs(), outputs);
       wide.add(x, y, weights);
-      return {std::move(prior), wide};
+      return {prior, wide};
     }
   }
-  Posterior<Scalar, Inputs, Outputs> model(std::move(prior), outputs);
+  Posterior<Scalar, Inputs, Outputs> model(prior, outputs);
   model.update(x, y, weights);
   return model;
 }
@@ -89,8 +89,8 @@ template <Real SummaryScalar, int SummaryInputs, int SummaryOutputs, Real Scalar
           int Outputs>
 [[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit(
     const Summary<SummaryScalar, SummaryInputs, SummaryOutputs>& summary,
-    Prior<Scalar, Inputs, Outputs> prior) {
-  return {std::move(prior), summary};
+    const Prior<Scalar, Inputs, Outputs>& prior) {
+  return {prior, summary};
 }
 
 /// The self-tuned fit: the posterior under the prior that `tune` chooses. Its predictions do not
@@ -129,8 +129,7 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit_ard(
     const Summary<Scalar, Inputs, Outputs>& summary, const ArdOptions& options = {}) {
-  const detail::TuningData data(summary, options.intercept);
-  return detail::fit_relevant(summary, detail::find_relevances(data, options), options);
+  return fit(summary, detail::choose_relevant(summary, options).prior);
 }
 
 template <Real Scalar, int Inputs, int Outputs>

@@ -19,7 +19,7 @@ void try_as(const std::string& bytes, Use use) {
     auto model = lb::load<Model>(in);
     std::ostringstream out;
     lb::save(out, model);
-    if (model.inputs() < 100 && model.outputs() < 100) {
+    if (model.inputs() < 300 && model.outputs() < 100) {
       use(model, Eigen::MatrixXd::Ones(1, model.inputs()).eval(),
           Eigen::VectorXd::Ones(model.outputs()).eval());
     }
@@ -29,6 +29,9 @@ void try_as(const std::string& bytes, Use use) {
 
 void try_all(const std::string& bytes) {
   const auto run = [](auto& model, const Eigen::MatrixXd& x, const Eigen::VectorXd& y) {
+    if (model.is_proper()) {
+      static_cast<void>(model.predict(x));  // Before a wide model becomes a factor.
+    }
     model.forget(0.9);
     model.update_one(x, y);
     static_cast<void>(model.predict(x));
@@ -64,7 +67,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::memcpy(words.data(), data + header, 8 * words.size());
   }
   std::ostringstream sealed;
-  lb::detail::write_envelope(sealed, words);
+  lb::detail::write_envelope(sealed, words,
+                             size > 8 && data[8] == 1 ? 1 : lb::detail::format_version);
   try_all(sealed.str());
   return 0;
 }

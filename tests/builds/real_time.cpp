@@ -1,29 +1,20 @@
 // Built with -fno-exceptions -fno-rtti. The real-time calls must not allocate, and an error must
 // print its message and then abort.
 
-#undef NDEBUG
-#define EIGEN_RUNTIME_NO_MALLOC  // Eigen calls malloc itself, and asserts if that is forbidden.
-
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <linbayes/linbayes.hpp>
+#include <memory>
 #include <random>
+
+#include "support/heap.hpp"
 
 namespace {
 
 namespace lb = linbayes;
 
-long allocations = 0;
-
-template <std::invocable Call>
-long count_allocations(Call call) {
-  const long before = allocations;
-  Eigen::internal::set_is_malloc_allowed(false);
-  call();
-  Eigen::internal::set_is_malloc_allowed(true);
-  return allocations - before;
-}
+using heap::count_allocations;
 
 /// From the first row on, through the stage in which a flat prior is improper.
 template <class Scalar, int Inputs, int Outputs>
@@ -59,23 +50,48 @@ bool warm_dynamic_updates_do_not_allocate() {
       model.update_one(x.row(row), 1.0);
     }
   };
-  const long before = allocations;
   feed(0);
-  // The first test shows that the counter works.
-  return allocations > before && count_allocations([&] { feed(200); }) == 0;
+  return count_allocations([&] { feed(200); }) == 0;
+}
+
+/// Through the step at which a constant input starts to vary.
+bool waking_does_not_allocate() {
+  Eigen::MatrixX3d x = Eigen::MatrixX3d::Random(40, 3);
+  x.col(1).head(30).setOnes();
+  lb::Summary<double, 3> summary;
+  summary.add(x.topRows(20), x.col(0).head(20));
+  lb::Posterior<double, 3> model = lb::fit(summary);
+  const long count = count_allocations([&] {
+    for (Eigen::Index row = 20; row < 40; ++row) {
+      model.forget(0.99);
+      model.update_one(x.row(row), x(row, 0));
+    }
+  });
+  return count == 0 && model.belief().unsettled().asleep.empty();
+}
+
+bool lack_of_memory_is_a_status() {
+  const Eigen::MatrixXd x = Eigen::MatrixXd::Random(5, 300);
+  lb::Posterior<> wide = lb::fit(x, x.col(0), lb::Prior<>::ridge(300, 1));
+  const heap::Shortage shortage(0, 1);
+  return wide.try_update_one(x.row(0), 1) == lb::Status::out_of_memory && wide.count() == 5;
+}
+
+bool counter_sees_every_allocator() {
+  struct alignas(128) Aligned {};
+  void* volatile seen = nullptr;
+  return count_allocations([&] {
+           seen = std::make_unique<int>().get();
+           seen = std::make_unique<Aligned>().get();
+           seen = Eigen::VectorXd(3).data();
+         }) == 3;
 }
 
 }  // namespace
 
-void* operator new(std::size_t size) {
-  ++allocations;
-  return std::malloc(size);
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
-
 int main() {
-  if (!runs_without_allocating(lb::Prior<float, 3>::flat(3)) ||
+  if (!counter_sees_every_allocator() || !waking_does_not_allocate() ||
+      !lack_of_memory_is_a_status() || !runs_without_allocating(lb::Prior<float, 3>::flat(3)) ||
       !runs_without_allocating(lb::Prior<float, 3>::ridge(3, 1)) ||
       !runs_without_allocating(
           lb::Prior<double, 80, 2>::diagonal(Eigen::VectorXd::LinSpaced(80, 0, 1))) ||

@@ -15,9 +15,18 @@ int main() {
   mixture.add(model);
   mixture.add(lb::fit(lb::BSpline(6), x, y));
 
+  // Each of these makes part of itself when it is first read.
+  const Eigen::MatrixXd wide_x = Eigen::MatrixXd::Random(9, 256);
+  const lb::Summary<> wide_summary = lb::summarize(wide_x, y.head(9));
+  const lb::Posterior<> wide = lb::fit(wide_summary);
+  const auto joint = model.predict_joint(x.head(20));
+  const lb::Curve<> curve = lb::fit(lb::Polynomial(3), x, y);
+
   const auto read_all = [&] {
     std::mt19937 engine(1);
-    return model.predict(x).interval(0.9).upper.sum() + model.predict_one(1.0).log_pdf(1) +
+    const double lazy = wide_summary.state().factor.pivot(1) + wide.sample(engine).noise_variance +
+                        joint.log_pdf(y.head(20)) + curve.coefficients().location().sum();
+    return lazy + model.predict(x).interval(0.9).upper.sum() + model.predict_one(1.0).log_pdf(1) +
            model.log_evidence() + model.coefficients().location().sum() +
            model.sample(engine).noise_variance + model.noise_variance().quantile(0.5) +
            lb::ard(summary).log_evidence + lb::leave_one_out(mixture[1], x, y).log_score() +

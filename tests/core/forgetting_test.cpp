@@ -94,7 +94,7 @@ TEMPLATE_TEST_CASE("a million rows of zeros do not wind a model up", "", float, 
   for (int step = 0; step < 1'000'000; ++step) {
     model.forget(0.9);
     model.update_one(0, 0);
-    finite = finite && (step % 100 < 99 || std::isfinite(model.predict_one(1).scale()));
+    finite = finite && (!model.is_proper() || std::isfinite(model.predict_one(1).scale()));
   }
   CHECK(finite);
   forgetting_test::check_learns(model);
@@ -148,4 +148,81 @@ TEST_CASE("1e7 single updates on nearly collinear inputs match the batch fit", "
   CHECK(positive);
   CHECK(model_distance(online, batch, x) < 1e-7);
   CHECK(relative_error(online.coefficients().location(), batch.coefficients().location()) < 1e-7);
+}
+
+TEST_CASE("a forgetting model recovers from any spike, in a time that follows from its factor") {
+  const double spike = GENERATE(9.9e37, -1e129);
+  const double g = GENERATE(0.9, 0.98);
+  const Index inputs = GENERATE(1, 3);
+  const int at = GENERATE(0, 200);
+  const int where = GENERATE(0, 1, 2, 3);  // In one input, in all, in y, or in the weight.
+  const lb::Prior<> prior = GENERATE_COPY(lb::Prior<>::isotropic(inputs, 1, lb::InverseGamma(2, 1)),
+                                          lb::Prior<>::ridge(inputs, 1), lb::Prior<>::flat(inputs));
+  CAPTURE(spike, g, inputs, at, where, prior.flat_directions());
+  // The spike's square must fade. The noise's memory is longer by the prior's degrees of freedom.
+  const double memory = 1 / (1 - g) + prior.noise().dof();
+  const int steps = at + static_cast<int>((2 * std::log(std::abs(spike)) + 20) * memory);
+  lb::Posterior<> model(prior);
+  lb::Posterior<> spared(prior);
+  Random random(1);
+  for (int step = 0; step < steps; ++step) {
+    VectorXd x = random.normal(inputs);
+    double y = 2 * x[0] + 0.1 * random.normal(1)(0);
+    double weight = 1;
+    if (steps - step < 3000) {
+      spared.forget(g);
+      spared.update_one(x, y);
+    }
+    if (step == at) {
+      x.head(where == 0 ? 1 : where == 1 ? inputs : 0).setConstant(spike);
+      y = where == 2 ? spike : y;
+      weight = where == 3 ? std::abs(spike) : 1;
+    }
+    model.forget(g);
+    model.update_one(x, y, lb::count_weights(weight));
+  }
+  const auto t = model.predict_one(VectorXd::Ones(inputs));
+  const auto expected = spared.predict_one(VectorXd::Ones(inputs));
+  CHECK(std::abs(t.location() - expected.location()) < 1e-4);
+  CHECK(relative_error(t.scale(), expected.scale()) < 1e-4);
+  CHECK(std::isfinite(model.log_evidence()));
+}
+
+TEST_CASE("a forgetting polynomial recovers from a spike in its first row") {
+  lb::Curve<> curve(lb::Polynomial(2), lb::Prior<>::flat(2));
+  Random random(1);
+  curve.update_one(9.9e37, 0);
+  for (int step = 0; step < 20'000; ++step) {
+    const double x = random.normal(1)(0);
+    curve.forget(0.9);
+    curve.update_one(x, x * x + 0.01 * random.normal(1)(0));
+  }
+  CHECK(std::abs(curve.predict_one(1).location() - 1) < 0.02);
+  CHECK(curve.predict_one(1).scale() < 0.02);
+}
+
+TEMPLATE_TEST_CASE("a flat slope outlasts an input that sticks", "", float, double) {
+  const double stuck = GENERATE(0.0, 0.1, 1013.0);
+  lb::Posterior<TestType, 1> model(lb::Prior<TestType, 1>::flat(1));
+  Random random(1);
+  for (int step = 0; step < 20'000; ++step) {
+    const double x = stuck + (step < 100 ? random.normal(1)(0) : 0);
+    model.forget(0.9);
+    model.update_one(x, 3 + 2 * x + 0.01 * random.normal(1)(0));
+  }
+  CHECK(std::abs(model.coefficients().location()[1] - 2) < 0.1);
+  CHECK(model.predict_one(stuck).scale() < 0.05);
+  CHECK(std::isfinite(model.predict_one(stuck + 1).scale()));
+  forgetting_test::check_learns(model);
+}
+
+TEST_CASE("forgetting does not make collinear inputs look settled") {
+  lb::Posterior<> model(lb::Prior<>::flat(2));
+  Random random(1);
+  for (int step = 0; step < 50'000 && !model.is_proper(); ++step) {
+    const double x = random.normal(1)(0);
+    model.forget(0.9);
+    model.update_one(Eigen::Vector2d(x, 2.54 * x), x + random.normal(1)(0));
+  }
+  CHECK_FALSE(model.is_proper());
 }

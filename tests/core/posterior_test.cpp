@@ -161,3 +161,26 @@ TEST_CASE("with many outputs too, the evidence is the sum of one-step log densit
   }
   CHECK(relative_error(model.log_evidence(), sum) < 1e-12);
 }
+
+TEST_CASE("after precision weights far from 1, a new observation needs its own") {
+  const Data data = six_points();
+  const auto fit = [&](double weight) {
+    return lb::fit(data.x, data.y, lb::precision_weights(weight));
+  };
+  const double weight = GENERATE(0.005, 400.0);
+  const lb::Posterior<> model = fit(weight);
+  lb::Mixture<> mixture;
+  mixture.add(model);
+  std::mt19937 engine;
+  const auto first = [](const VectorXd& y) { return y[0]; };
+  CHECK_INVALID(model.predict_one(3), "precision_weights", "latent");
+  CHECK_INVALID(model.predict(data.x), "precision_weights");
+  CHECK_INVALID(model.predict_joint(data.x), "precision_weights");
+  CHECK_INVALID(mixture.predict_one(3), "precision_weights");
+  CHECK_INVALID(lb::predictive_check(model, data.x, data.y, first, engine), "precision_weights");
+  CHECK(relative_error(model.predict_one(3, lb::precision_weights(weight)).scale(),
+                       fit(1).predict_one(3).scale()) < 1e-10);
+  CHECK(relative_error(model.latent_one(3).scale(), fit(1).latent_one(3).scale()) < 1e-10);
+  CHECK(fit(0.01).predict_one(3).scale() < fit(100).predict_one(3).scale());
+  CHECK(lb::fit(data.x, data.y, lb::count_weights(1e4)).predict_one(3).scale() > 0);
+}

@@ -150,16 +150,6 @@ void check_kernels(const MatrixXd& z) {
   check_bidiagonalizing<Path>(z.transpose(), z.row(0));
 }
 
-inline bool takes_gram_route(const Data& data) {
-  const auto x = detail::make_table(data.x, data.x.cols());
-  const auto y = detail::make_table(data.y, 1);
-  VectorXd first(data.x.cols() + 2);
-  first << 0, data.x.row(0).transpose(), data.y[0];
-  return detail::factor_by_gram({x, {x.columns()}, &y, nullptr, detail::WeightKind::none},
-                                lb::Intercept::yes, first)
-      .has_value();
-}
-
 }  // namespace kernels_test
 
 TEST_CASE("kernels agree with Eigen") {
@@ -200,16 +190,16 @@ TEST_CASE("the Gram route takes ordinary data, and no data that it would harm") 
   data.x.col(4).setConstant(0.1);
   data.x.col(5).setLinSpaced(0, 1);
   data.y = data.x.col(0) + data.x.col(5) + 1e-7 * random.normal(3000);
-  CHECK(kernels_test::takes_gram_route(data));
+  CHECK(takes_gram_route(data));
 
   SECTION("nearly collinear inputs") { data.x.col(3) = data.x.col(2) + 1e-3 * data.x.col(3); }
   SECTION("collinearity in a row that the pilot does not read") { data.x.row(20).head(3) *= 1e6; }
-  CHECK_FALSE(kernels_test::takes_gram_route(data));
+  CHECK_FALSE(takes_gram_route(data));
 }
 
 TEST_CASE("the Gram route takes smooth inputs in sorted order") {
   const MatrixXd x = lb::Chebyshev(20, 0, 1).expand(VectorXd::LinSpaced(100'000, 0, 1));
-  CHECK(kernels_test::takes_gram_route({x, Random(1).normal(x.rows())}));
+  CHECK(takes_gram_route({x, Random(1).normal(x.rows())}));
 }
 
 TEST_CASE("long batches keep the digits of an orthogonal method at any conditioning") {

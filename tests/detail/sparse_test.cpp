@@ -106,3 +106,24 @@ TEST_CASE("too many inputs are refused at once, with the memory they would need"
   CHECK_INVALID(lb::Prior<>::flat(Index{1} << 60), "at most 50000");
   CHECK_INVALID(lb::fit(sparse_test::Sparse(3, 200'000), VectorXd::Ones(3)), "320 GB");
 }
+
+TEST_CASE("a spiked sparse row gives the dense fit") {
+  MatrixXd x = MatrixXd::Zero(500, 40);
+  VectorXd y(500);
+  for (Index i = 0; i < 500; ++i) {
+    x(i, i % 20) = x(i, 20 + i / 25) = 1;
+    y[i] = static_cast<double>(i % 20) + std::sin(static_cast<double>(i * i));
+  }
+  const double spike = GENERATE(1e2, 1e4, 1e5, 1e7, 1e9, 1e12);
+  x.row(7) *= spike;
+  const auto prior = lb::Prior<>::ridge(40, 1);
+  const auto t = lb::fit(sparse_test::Sparse(x.sparseView()), y, prior).predict_one(x.row(8));
+  const auto dense = lb::fit(x, y, prior).predict_one(x.row(8));
+  CHECK(relative_error(t.location(), dense.location()) < 1e-8);
+  CHECK(relative_error(t.scale(), dense.scale()) < 1e-8);
+  if (spike == 1e7) {
+    const auto latent = lb::fit(sparse_test::Sparse(x.sparseView()), y, prior).latent_one(x.row(8));
+    CHECK(std::abs(latent.location() - 8.353) < 1e-3);
+    CHECK(std::abs(latent.scale() - 0.355) < 1e-3);
+  }
+}

@@ -127,3 +127,24 @@ TEST_CASE("a predictive check exposes curvature, and passes a true line") {
             .p_value() == 1);
   CHECK_INVALID(lb::predictive_check(too_sure, x, y.head(3), misfit, engine), "y must", "60");
 }
+
+TEST_CASE("leave-one-out refuses other rows of the same length") {
+  Random random(GENERATE(range(0, 4)));
+  const auto [rows, inputs] = GENERATE(table<Index, Index>({{8, 2}, {5000, 6}, {10, 260}}));
+  const Data data = random.regression(rows, inputs, GENERATE(1.0, 0.0));
+  const Index width = inputs;
+  const lb::Prior<> informed(random.normal(width + 1), random.positive_definite(width + 1),
+                             lb::InverseGamma(2, 3));
+  for (const lb::Posterior<>& model :
+       {lb::fit(data.x, data.y), lb::fit(data.x, data.y, informed)}) {
+    const std::vector<Index> order = random.order(rows);
+    const MatrixXd shuffled = data.x(order, Eigen::seqN(0, width));
+    CHECK(lb::leave_one_out(model, shuffled, VectorXd(data.y(order))).rows.size() == order.size());
+    CHECK_INVALID(lb::leave_one_out(model, shuffled, data.y), "values differ");
+    Data changed = data;
+    changed.x(3, 1) += 1;
+    changed.y[3] += 1;
+    CHECK_INVALID(lb::leave_one_out(model, changed.x, data.y), "values differ");
+    CHECK_INVALID(lb::leave_one_out(model, data.x, changed.y), "values differ");
+  }
+}

@@ -46,3 +46,16 @@ TEST_CASE("curves print their functions' names, and mixtures their ranking") {
   CHECK(out.str().find("\ncos1(t) ") < out.str().find("\nmember 1 "));
   CHECK(out.str().find("\nmember 1 ") < out.str().find("\nmember 0 "));
 }
+
+TEST_CASE("printed digits follow the scale") {
+  const VectorXd x = VectorXd::LinSpaced(6, 0, 50);
+  const VectorXd y{{0.00001, 10.00029, 20.00061, 30.00089, 40.00121, 50.0015}};
+  const lb::Posterior<> model = lb::fit(x, y, lb::Prior<>::flat(1));
+  std::ostringstream out;
+  out << model << model.coefficients().marginal(1);
+  for (const char* part :
+       {" 1.00002997 ", " 1.00002924 ", " 1.00003070\n", "location 1.00002997,"}) {
+    CHECK(out.str().find(part) != std::string::npos);
+  }
+  CHECK(out.precision() == 6);
+}

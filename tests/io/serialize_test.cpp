@@ -1,23 +1,11 @@
 #include <fstream>
 #include <sstream>
 
+#include "support/bytes.hpp"
 #include "support/data.hpp"
 #include "support/saved_models.hpp"
 
 namespace serialize_test {
-
-template <class Model>
-std::string bytes_of(const Model& model) {
-  std::ostringstream out;
-  lb::save(out, model);
-  return out.str();
-}
-
-template <class Model>
-Model load_from(const std::string& bytes) {
-  std::istringstream in(bytes);
-  return lb::load<Model>(in);
-}
 
 template <class Model = lb::Summary<>>
 bool is_refused(const std::string& bytes, const std::vector<std::string>& words) {
@@ -39,7 +27,14 @@ inline VectorXd carry_on(saved_models::All& all) {
   for (Index row = 0; row < 20; ++row) {
     all.window.push(x.row(row), y[row]);
   }
-  return VectorXd{{lb::fit(all.summary).log_evidence(), lb::fit(y, x, all.prior).log_evidence(),
+  const VectorXd wide_row = Random(2).normal(256);
+  const double still_wide = all.wide_posterior.predict_one(wide_row).scale();
+  all.wide_summary.add_one(wide_row, 1);
+  all.wide_posterior.update_one(wide_row, 1);
+  all.float_window.push(1, 2);
+  return VectorXd{{still_wide, lb::fit(all.wide_summary).log_evidence(),
+                   all.wide_posterior.log_evidence(), all.float_window.posterior().log_evidence(),
+                   lb::fit(all.summary).log_evidence(), lb::fit(y, x, all.prior).log_evidence(),
                    all.posterior.log_evidence(), before_turning,
                    all.window.posterior().log_evidence(), all.curve.log_evidence(),
                    all.curve.coefficients().location()[1]}};
@@ -60,31 +55,40 @@ TEST_CASE("a loaded model continues bit for bit") {
   CHECK(first.str() == second.str());
 }
 
-TEST_CASE("models of format version 1 still open, whole") {
+TEST_CASE("models of every format version still open, whole") {
+  const std::string folder =
+      LINBAYES_TESTS_DIR "/io/version_" + std::to_string(GENERATE(1, 2)) + "/";
   std::stringstream stream;
-  for (const std::string name : {"summary", "prior", "posterior", "window", "curve"}) {
-    stream << std::ifstream(LINBAYES_TESTS_DIR "/io/version_1/" + name + ".bin", std::ios::binary)
-                  .rdbuf();
+  for (const std::string name : {"summary", "prior", "posterior", "window", "curve", "wide_summary",
+                                 "wide_posterior", "float_window"}) {
+    stream << std::ifstream((folder + name).append(".bin"), std::ios::binary).rdbuf();
   }
   saved_models::All loaded = saved_models::load(stream);
   saved_models::All fresh = saved_models::make();
   CHECK(relative_error(
             serialize_test::carry_on(loaded).cwiseQuotient(serialize_test::carry_on(fresh)),
-            VectorXd::Ones(7)) < 1e-9);
+            VectorXd::Ones(11)) < 1e-9);
+
+  // Version 1 did not record that its data were floats.
+  const auto errors_of = [](const saved_models::All& all) {
+    return VectorXd{{all.wide_summary.held_rows()->given_errors()[7],
+                     all.float_window.summary().state().factor.given_errors()[1]}};
+  };
+  CHECK(relative_error(errors_of(loaded).cwiseQuotient(errors_of(fresh)), VectorXd::Ones(2)) <
+        1e-9);
 }
 
 TEST_CASE("improper models, and fixed sizes as dynamic ones, are saved too") {
-  using serialize_test::bytes_of;
   lb::Posterior<double, 2> fixed(lb::Prior<double, 2>::flat(2));
   fixed.update_one(Eigen::Vector2d(1, 2), 3);
-  const auto dynamic = serialize_test::load_from<lb::Posterior<>>(bytes_of(fixed));
+  const auto dynamic = load_from<lb::Posterior<>>(bytes_of(fixed));
   CHECK_FALSE(dynamic.is_proper());
   CHECK(bytes_of(dynamic) == bytes_of(fixed));
 }
 
 TEST_CASE("a damaged saved model is refused, with the cause") {
   using serialize_test::is_refused;
-  const std::string good = serialize_test::bytes_of(saved_models::make().summary);
+  const std::string good = bytes_of(saved_models::make().summary);
   for (std::size_t at = 0; at < good.size(); ++at) {
     CHECK(is_refused(good.substr(0, at), {"cut short"}));
     std::string changed = good;

@@ -130,3 +130,16 @@ TEST_CASE("a mixture forgets in every member, keeps its weights, and then takes 
   CHECK(mixture[2].dof() == 9.5);
   CHECK_INVALID(mixture.add(lb::fit(x, y)), "forgotten");
 }
+
+TEST_CASE("a quantile between far components has its probability") {
+  const double p = GENERATE(0.5, 0.3);
+  const double dof = GENERATE(31.0, 9.0, infinity);
+  double worst = 0;
+  for (int distance = 7; distance < 3000; distance += 20) {
+    const lb::MixtureT<> mixture(
+        lb::detail::Unchecked(),
+        {{p, {0, 1, dof}}, {1 - p, {static_cast<double>(distance), 1, 5}}});
+    worst = std::max(worst, std::abs(mixture.cdf(mixture.quantile(p)) - p));
+  }
+  CHECK(worst < 1e-12);
+}

@@ -54,6 +54,17 @@ class Random {
   std::normal_distribution<double> normal_;
 };
 
+/// Whether a batch of these rows goes through its Gram matrix.
+inline bool takes_gram_route(const Data& data, lb::Intercept intercept = lb::Intercept::yes) {
+  namespace detail = lb::detail;
+  const auto x = detail::make_table(data.x, data.x.cols());
+  const auto y = detail::make_table(data.y, 1);
+  const detail::Rows rows{x, {x.columns()}, &y, nullptr, detail::WeightKind::none};
+  const Index size = x.columns() + 2;
+  return detail::gram_route_pays(rows.size(), size) &&
+         detail::factor_by_gram(rows, intercept, detail::central_row(rows, 0, size));
+}
+
 inline MatrixXd with_ones(const MatrixXd& x) {
   MatrixXd design = MatrixXd::Ones(x.rows(), x.cols() + 1);
   design.rightCols(x.cols()) = x;

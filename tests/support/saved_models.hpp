@@ -3,8 +3,8 @@
 #include <linbayes/io/serialize.hpp>
 #include <linbayes/linbayes.hpp>
 
-// One model of each kind, as in tests/io/version_1. Those files are never written again: every
-// release must read them.
+// One model of each kind, as in tests/io/version_*. A released version's files are never written
+// again: every later release must read them.
 namespace saved_models {
 
 namespace lb = linbayes;
@@ -15,6 +15,9 @@ struct All {
   lb::Posterior<float, 2> posterior;
   lb::Window<> window;
   lb::Curve<> curve;
+  lb::Summary<float> wide_summary;
+  lb::Posterior<> wide_posterior;
+  lb::Window<float> float_window;
 
   void save(std::ostream& out) const {
     lb::save(out, summary);
@@ -22,13 +25,17 @@ struct All {
     lb::save(out, posterior);
     lb::save(out, window);
     lb::save(out, curve);
+    lb::save(out, wide_summary);
+    lb::save(out, wide_posterior);
+    lb::save(out, float_window);
   }
 };
 
 inline All load(std::istream& in) {
-  return {lb::load<decltype(All::summary)>(in), lb::load<decltype(All::prior)>(in),
-          lb::load<decltype(All::posterior)>(in), lb::load<decltype(All::window)>(in),
-          lb::load<decltype(All::curve)>(in)};
+  return {lb::load<decltype(All::summary)>(in),        lb::load<decltype(All::prior)>(in),
+          lb::load<decltype(All::posterior)>(in),      lb::load<decltype(All::window)>(in),
+          lb::load<decltype(All::curve)>(in),          lb::load<decltype(All::wide_summary)>(in),
+          lb::load<decltype(All::wide_posterior)>(in), lb::load<decltype(All::float_window)>(in)};
 }
 
 /// Data that are the same on every platform.
@@ -44,16 +51,25 @@ inline All make() {
   const Eigen::VectorXd y = data.rowwise().sum();
   const Eigen::Matrix2d scatter{{2, 1}, {1, 3}};
   const lb::Basis waves({lb::detail::over_raw(lb::detail::Waves{scatter}, 2, true)});
+  const Eigen::MatrixXd wide =
+      rows(4, 256).array() + Eigen::ArrayXd::LinSpaced(4, 0, 0.375).replicate(1, 256);
+  const Eigen::MatrixXf narrow = wide.cast<float>();
   All all{lb::summarize(x, y, lb::precision_weights(2)),
           {scatter, scatter, lb::InverseWishart(4, scatter)},
           lb::fit(x, y, lb::Prior<float, 2>::diagonal(Eigen::Vector2d(lb::detail::infinity, 2))),
           {25, lb::Prior<>::ridge(2, 1, lb::KnownNoise(0.5), lb::Intercept::no)},
           lb::fit(lb::Polynomial(2, 2) + lb::BSpline(3).on({1}) + lb::GaussianRadial(2) +
                       lb::Fourier(1, 3) + waves,
-                  x, y)};
+                  x, y),
+          lb::summarize(narrow, narrow.col(0)),
+          lb::fit(wide, y.head(4)),
+          {3, lb::Prior<float>::flat(1)}};
   all.posterior.forget(0.75);
   for (Eigen::Index row = 0; row < 33; ++row) {
     all.window.push(x.row(row), y[row], lb::precision_weights(1 + row % 2));
+  }
+  for (Eigen::Index row = 0; row < 5; ++row) {
+    all.float_window.push(narrow(0, row), narrow(1, row));
   }
   return all;
 }

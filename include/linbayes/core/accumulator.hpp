@@ -28,24 +28,33 @@ struct Accumulator {
   Factor<Columns> factor;
   Tally tally;
 
-  void add(const Rows& rows) {
+  /// What a batch call takes at its peak: a copy of the factor, a pilot, a Gram matrix and a part
+  /// of one, and a block.
+  [[nodiscard]] static Need peak(Index size) { return 4 * Need::of(size + 8, size + 100); }
+
+  /// Returns their count.
+  double add(const Rows& rows) {
     Factor<> next = factor;
-    tally += add_rows(next, rows);
+    const Tally added = add_rows(next, rows);
     factor = std::move(next);
+    tally += added;
+    return added.count;
   }
 
-  template <RealVector X, RealVector Y, RowWeights W>
-  Status try_add_one(const Layout& layout, const X& x, const Y& y, const W& weights) {
-    double weight = 1;
-    return read_weight(weights, weight) ? try_add_row(factor, tally, layout, x, y, weight, W::kind)
-                                        : Status::wrong_size;
-  }
-
-  template <RealVector X, RealVector Y, RowWeights W>
-  void add_one(const Layout& layout, const X& x, const Y& y, const W& weights) {
-    if (try_add_one(layout, x, y, weights) != Status::ok) {
-      fail_row(layout, x, y, checked_weight(weights));
+  /// Sets `surprising` if the row is, as Rotate says.
+  template <RealVector X, RealVector Y>
+  Status try_add_one(const Layout& layout, const X& x, const Y& y, const RowNotes& notes,
+                     bool& surprising) {
+    double* const row = factor.pending_row() + 1;
+    const Status status = read_row(layout, x, y, notes.weight, row);
+    if (status == Status::ok && notes.weight > 0) {
+      if (notes.errors.has_any()) {
+        notes.errors.add_to(factor.given_errors() + 1, layout, row, notes.weight);
+      }
+      surprising = factor.add_pending_observation(notes.weight);
+      tally += notes.tally();
     }
+    return status;
   }
 
   /// Adds the rows of another, not itself, whose inputs `layout.kept` are the inputs here.

@@ -9,8 +9,10 @@
 #include "linbayes/core/dual.hpp"
 #include "linbayes/core/evidence.hpp"
 #include "linbayes/core/forgetting.hpp"
+#include "linbayes/core/open_directions.hpp"
 #include "linbayes/core/prior.hpp"
 #include "linbayes/detail/projection.hpp"
+#include "linbayes/detail/underflow.hpp"
 
 namespace linbayes::detail {
 
@@ -25,24 +27,27 @@ class Belief {
   using NoiseRoot = Eigen::Matrix<double, Outputs, Outputs>;
 
   /// Before any row, or with the wide rows if they can be used as they are.
-  Belief(Prior<Scalar, Inputs, Outputs> prior, Index outputs, const HeldRows* rows = nullptr)
-      : prior_(std::move(prior)),
+  Belief(const Prior<Scalar, Inputs, Outputs>& prior, Index outputs, const HeldRows* rows = nullptr)
+      : prior_(prior),
         outputs_(prior_.checked_outputs(outputs)),
         dual_(Inputs == Eigen::Dynamic ? Dual::make(rows, terms()) : nullptr),
         state_(dual() != nullptr ? with_noise_prior({dual_->outputs(), rows->tally()})
                                  : prior_state()),
-        past_(prior_.dof(outputs_), terms().size() + outputs_) {
-    find_open_direction();
+        past_(prior_.dof(outputs_), terms().size() + outputs_),
+        directions_({.has_flat = dual() == nullptr && prior_.flat_directions() > 0,
+                     .asleep = terms().dormant},
+                    terms().size() + outputs_) {
+    past_.count_rows(count());
   }
 
   template <int Columns>
-  Belief(Prior<Scalar, Inputs, Outputs> prior, const Accumulator<Columns>& state,
-         const Forgetting<Columns>& past, bool has_open_direction)
-      : prior_(std::move(prior)),
+  Belief(const Prior<Scalar, Inputs, Outputs>& prior, const Accumulator<Columns>& state,
+         const Forgetting<Columns>& past, const Unsettled& unsettled)
+      : prior_(prior),
         outputs_(prior_.checked_outputs(state.factor.size() - terms().size())),
         state_{state.factor, state.tally},
         past_(past, state.factor.size()),
-        has_open_direction_(has_open_direction) {}
+        directions_(unsettled, state.factor.size()) {}
 
   [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return prior_; }
   [[nodiscard]] const CoefficientPrior& terms() const { return prior_.terms(); }
@@ -50,13 +55,27 @@ class Belief {
   [[nodiscard]] const Dual* dual() const {
     return Inputs == Eigen::Dynamic ? dual_.get() : nullptr;
   }
-  [[nodiscard]] bool has_open_direction() const { return has_open_direction_; }
-  [[nodiscard]] bool is_proper() const { return !has_open_direction_ && dof() > 0; }
+  [[nodiscard]] const Unsettled& unsettled() const { return directions_.unsettled(); }
+  [[nodiscard]] bool is_proper() const { return !unsettled().has_flat && dof() > 0; }
+  [[nodiscard]] const Tally& tally() const { return state_.tally; }
   [[nodiscard]] double count() const { return state_.tally.count; }
-  [[nodiscard]] double dof() const { return past_.dof_at(count()); }
+  [[nodiscard]] double dof() const { return past_.dof; }
   [[nodiscard]] Index inputs() const { return Inputs == Eigen::Dynamic ? prior_.inputs() : Inputs; }
   [[nodiscard]] Index outputs() const { return Outputs == Eigen::Dynamic ? outputs_ : Outputs; }
   [[nodiscard]] Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
+
+  /// The memory of a copy, which shares any Dual.
+  [[nodiscard]] Need footprint() const {
+    return state_.factor.footprint() + Need::of(terms().size() + outputs(), 12);
+  }
+
+  /// The most that a call on it needs, apart from its results, if that works on one factor.
+  [[nodiscard]] Need peak() const { return State::peak(terms().size() + outputs()); }
+
+  /// The same for a call that leaves a Dual as it is.
+  [[nodiscard]] Need reading_peak() const {
+    return dual() != nullptr ? Need::of(terms().size() + outputs(), 400) : peak();
+  }
 
   /// As one factor. For a Dual, that takes O(d^2) memory from the first call on.
   [[nodiscard]] const State& state() const {
@@ -68,24 +87,55 @@ class Belief {
     return state_;
   }
 
-  /// Calls `change` with the state. If it fails, it throws or sets `status`, and changes nothing.
-  template <std::invocable<State&> Change>
-  void learn(Change change, const Status* status = nullptr) {
-    if (dual() == nullptr) {
-      change(state_);
-    } else {
-      State next = factor_dual();
-      change(next);
-      if (status == nullptr || *status == Status::ok) {
-        state_ = std::move(next);
-        dual_.reset();
-      }
-    }
-    find_open_direction();
+  void add(const Rows& rows) {
+    learn([&](State& state, bool& /*surprising*/) {
+      past_.count_rows(state.add(rows));
+      return Status::ok;
+    });
+  }
+
+  template <Real OtherScalar, int OtherInputs, int OtherOutputs>
+  void add(const Summary<OtherScalar, OtherInputs, OtherOutputs>& summary) {
+    learn([&](State& state, bool& /*surprising*/) {
+      summary.add_to(state, layout());
+      past_.count_rows(summary.count());
+      return Status::ok;
+    });
+  }
+
+  template <RealVector X, RealVector Y>
+  Status try_add_one(const X& x, const Y& y, const RowNotes& notes) {
+    return learn([&](State& state, bool& surprising) {
+      surprising = false;
+      const Status status = state.try_add_one(layout(), x, y, notes, surprising);
+      past_.count_rows(status == Status::ok ? notes.count() : 0);
+      return status;
+    });
   }
 
   void forget(double g) {
-    learn([&](State& state) { past_.forget(state.factor, terms(), g, count()); });
+    // The squares of what a float can hold need less room than those of a double.
+    constexpr double least_pivot = std::same_as<Scalar, float> ? 1e-60 : 2 * square(smallest_value);
+    learn([&](State& state, bool& surprising) {
+      surprising = false;
+      past_.forget(state, terms(), g, least_pivot, unsettled().has_flat);
+      return Status::ok;
+    });
+  }
+
+  /// As Factor::recombine, for columns in which the prior is flat.
+  void recombine(Index first, const Eigen::MatrixXd& change) {
+    state_.factor.recombine(first, change);
+  }
+
+  /// Fails if the weight 1 cannot be meant for a new observation.
+  void check_unit_weight() const {
+    constexpr double log_of_100 = 4.6051702;
+    if (std::abs(tally().log_weights) > log_of_100 * count()) {
+      fail("the rows' precision weights are near ", std::exp(tally().log_weights / count()),
+           ", so a new observation's is unlikely to be 1: pass its own with precision_weights, or "
+           "ask for the latent, noise-free value");
+    }
   }
 
   void check_proper() const {
@@ -120,10 +170,14 @@ class Belief {
     const double log_growth =
         log_positive_product(state_.factor.view().pivots, first_output()) +
         (dual() != nullptr ? dual_->log_determinant() : -terms().log_pseudo_determinant());
-    const double rows = count() - static_cast<double>(prior_.flat_directions());
+    const auto woken = static_cast<double>(terms().dormant.size() - unsettled().asleep.size());
+    const double rows = count() - static_cast<double>(prior_.flat_directions()) - woken;
+    // A woken slope is flat at the height of its stand-in's density, so that it has y's unit.
+    const double log_height =
+        woken > 0 ? -(std::sqrt(2 * pi) * noise_root().diagonal().array()).log().sum() : 0;
+    const double log_misfit = log_misfit_density(scatter(), rows, dof(), prior_.noise());
     return static_cast<double>(outputs()) * (state_.tally.log_weights - log_growth) / 2 +
-           log_misfit_density(scatter(), rows, dof(), prior_.noise()) +
-           past_.lost_evidence.value() / 2;
+           log_misfit + woken * log_height + past_.lost_evidence.value() / 2;
   }
 
   /// Writes one fitted value for each output, and returns the leverage.
@@ -162,6 +216,35 @@ class Belief {
   }
 
  private:
+  /// Calls `change` with the state. If that fails, by throwing or by its Status, it must have
+  /// changed nothing. It says if its rows were not surprising, as Rotate means that.
+  template <std::invocable<State&, bool&> Change>
+  Status learn(const Change& change) {
+    if (dual() == nullptr) {
+      return learn(state_, change);
+    }
+    State next = factor_dual();
+    const Status status = learn(next, change);
+    if (status == Status::ok) {
+      state_ = std::move(next);
+      dual_.reset();
+    }
+    return status;
+  }
+
+  template <std::invocable<State&, bool&> Change>
+  Status learn(State& state, const Change& change) {
+    Status status = Status::ok;
+    bool surprising = true;
+    const Index woken =
+        directions_.wake_by(state, terms(), [&] { status = change(state, surprising); });
+    if (status == Status::ok) {
+      past_.dof -= static_cast<double>(woken);
+      directions_.review(state, terms(), surprising, past_.has_forgotten);
+    }
+    return status;
+  }
+
   [[nodiscard]] Index first_output() const { return state_.factor.size() - outputs(); }
 
   [[nodiscard]] TriangleView<const double> scatter() const {
@@ -187,25 +270,20 @@ class Belief {
   [[nodiscard]] State factor_dual() const {
     State state = prior_state();
     dual_->rows().add_to(state, terms().selection());
+    // A Dual's dormant columns hold only rounding errors.
+    for (const Index j : terms().dormant) {
+      state.factor.clear_row(j);
+      state.factor.view().pivots[j] = terms().pivots[j];
+    }
     return state;
   }
 
-  /// The first column of [1 X] whose coefficient is still open.
-  [[nodiscard]] std::optional<Index> first_open_column() const {
-    if (!terms().has_proper_slopes()) {
-      return first_dependent_column(state_.factor, terms().size(), count(), epsilon<Scalar>);
-    }
-    const bool lacks_intercept =
-        prior_.intercept() == Intercept::yes && state_.factor.total_weight() == 0;
-    return lacks_intercept ? std::optional<Index>(0) : std::nullopt;
-  }
-
-  /// Rows only add knowledge, so once no direction is open this costs nothing.
-  void find_open_direction() { has_open_direction_ = has_open_direction_ && first_open_column(); }
-
   [[noreturn]] void fail_improper() const {
     const auto flat = static_cast<double>(prior_.flat_directions());
-    const Index column = has_open_direction_ ? first_open_column().value_or(0) : 0;
+    const Index column = unsettled().has_flat ? OpenDirections<columns>({}, state_.factor.size())
+                                                    .first_flat(state_, terms())
+                                                    .value_or(0)
+                                              : 0;
     if (count() < flat || column == 0) {
       const double for_noise = prior_.noise().dof() > 0 ? 0 : static_cast<double>(outputs());
       fail<ImproperPosterior>(
@@ -227,7 +305,7 @@ class Belief {
   std::shared_ptr<const Dual> dual_;
   State state_;  ///< With a Dual, of [1 Y] alone.
   Forgetting<columns> past_;
-  bool has_open_direction_ = true;
+  OpenDirections<columns> directions_;
 };
 
 }  // namespace linbayes::detail

@@ -10,6 +10,7 @@
 #include "linbayes/detail/coefficient_prior.hpp"
 #include "linbayes/detail/kernels/subtract.hpp"
 #include "linbayes/detail/projection.hpp"
+#include "linbayes/detail/shared.hpp"
 #include "linbayes/detail/variates.hpp"
 
 namespace linbayes {
@@ -75,68 +76,79 @@ class DrawnFunction {
 
   DrawnFunction(detail::Unchecked /*tag*/, const detail::CoefficientPrior& prior,
                 const double* origin, Eigen::MatrixXd coefficients, NoiseRoot noise_root)
-      : inputs_(prior.inputs),
-        kept_(prior.kept),
-        origin_(detail::ConstVectorMap(origin, coefficients.rows() + coefficients.cols())),
-        coefficients_(std::move(coefficients)),
-        noise_root_(std::move(noise_root)) {}
+      : parts_(detail::Need::of(coefficients.size(), 3), [&] {
+          const detail::ConstVectorMap all(origin, coefficients.rows() + coefficients.cols());
+          return Parts{prior.inputs, prior.kept, all, std::move(coefficients),
+                       std::move(noise_root)};
+        }) {}
 
   /// The value at each row of X.
   template <detail::BatchOf<Inputs> X>
   [[nodiscard]] Values evaluate(const X& x) const {
-    return detail::with_rows(layout(), x, nullptr, Unweighted(),
-                             [this](const detail::Rows& rows) { return evaluate(rows); });
+    return detail::with_memory(
+        detail::Need::of(x.rows(), layout().outputs) + detail::copy_of(x), [&] {
+          return detail::with_rows(layout(), x, nullptr, Unweighted(),
+                                   [this](const detail::Rows& rows) { return evaluate(rows); });
+        });
   }
 
   template <detail::RowOf<Inputs> X>
   [[nodiscard]] Value evaluate_one(const X& x) const {
     detail::Scratch storage(count());
-    detail::read_shifted_row(layout(), x, {origin_.data(), 1}, storage.data());
+    detail::read_shifted_row(layout(), x, {parts_->origin.data(), 1}, storage.data());
     Eigen::Matrix<Scalar, Outputs, 1> values;
-    values.resize(coefficients_.cols());
+    detail::with_memory(detail::Need::of(layout().outputs),
+                        [&] { values.resize(layout().outputs); });
     for (Index output = 0; output < values.size(); ++output) {
       values[output] = static_cast<Scalar>(
-          origin_[count() + output] +
-          coefficients_.col(output).dot(detail::ConstVectorMap(storage.data(), count())));
+          parts_->origin[count() + output] +
+          parts_->coefficients.col(output).dot(detail::ConstVectorMap(storage.data(), count())));
     }
     return detail::by_outputs<Outputs>(values);
   }
 
   /// The standard deviation of the noise that was drawn with it.
   [[nodiscard]] Value noise_stddev() const {
-    return detail::by_outputs<Outputs>(noise_root_.rowwise().norm().template cast<Scalar>());
+    return detail::by_outputs<Outputs>(parts_->noise_root.rowwise().norm().template cast<Scalar>());
   }
 
  private:
-  [[nodiscard]] Index count() const { return coefficients_.rows(); }
+  struct Parts {
+    Index inputs;
+    std::vector<Index> kept;
+    Eigen::VectorXd origin;        ///< Of [1 X Y].
+    Eigen::MatrixXd coefficients;  ///< The first is 0 without an intercept.
+    NoiseRoot noise_root;
+  };
+
+  [[nodiscard]] Index count() const { return parts_->coefficients.rows(); }
   [[nodiscard]] detail::Layout layout() const {
-    return {inputs_, coefficients_.cols(), {count() - 1, kept_.empty() ? nullptr : kept_.data()}};
+    return {parts_->inputs,
+            parts_->coefficients.cols(),
+            {count() - 1, parts_->kept.empty() ? nullptr : parts_->kept.data()}};
   }
 
   [[nodiscard]] Values evaluate(const detail::Rows& rows) const {
-    Values values(rows.size(), coefficients_.cols());
+    Values values(rows.size(), parts_->coefficients.cols());
     detail::Block block(rows.size(), count());
     block.for_each_view(0, rows.size(), [&](Index first, detail::BlockView view) {
-      rows.pack(first, {origin_.data(), 1}, view, block.row_scales());
+      rows.pack(first, {parts_->origin.data(), 1}, view, block.row_scales());
       for (Index output = 0; output < values.cols(); ++output) {
         std::fill_n(block.leverages(), block.capacity(), 0.0);
-        detail::dispatch<detail::SubtractFit>(block.leverages(), view, &coefficients_(0, output));
+        detail::dispatch<detail::SubtractFit>(block.leverages(), view,
+                                              &parts_->coefficients(0, output));
         const detail::ConstVectorMap negated(block.leverages(), view.rows);
         if (!detail::is_finite(negated.sum())) {
           detail::fail_prediction(rows);
         }
         values.col(output).segment(first, view.rows) =
-            (origin_[count() + output] - negated.array()).template cast<Scalar>();
+            (parts_->origin[count() + output] - negated.array()).template cast<Scalar>();
       }
     });
     return values;
   }
 
-  Index inputs_;
-  std::vector<Index> kept_;
-  Eigen::VectorXd origin_;        ///< Of [1 X Y].
-  Eigen::MatrixXd coefficients_;  ///< The first is 0 without an intercept.
-  NoiseRoot noise_root_;
+  detail::Shared<Parts> parts_;
 };
 
 }  // namespace linbayes

@@ -30,6 +30,12 @@ class Dual {
       return nullptr;
     }
     CentredRows centred = rows->centred(prior.intercept);
+    for (const Index j : prior.dormant) {
+      const double squares = centred.transposed.row(j - 1).squaredNorm();
+      if (squares > rows->squared_error(centred, j, squares)) {
+        return nullptr;
+      }
+    }
     Eigen::VectorXd scales = prior.pivots.tail(prior.inputs).cwiseSqrt().cwiseInverse();
     Eigen::MatrixXd z = scales.asDiagonal() * centred.transposed.topRows(prior.inputs);
     // Errors in a leverage are about (epsilon |Z|^2)^2.

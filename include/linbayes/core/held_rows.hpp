@@ -17,6 +17,11 @@ struct CentredRows {
   Eigen::VectorXd offset;  ///< The mean of [X Y], less the origin.
   double total_weight = 0;
   Eigen::MatrixXd transposed;  ///< A column for each row.
+
+  /// What the mean of column j > 0 of [1 X Y] adds to its sum of squares about 0.
+  [[nodiscard]] double mean_squares(Index j) const {
+    return total_weight * square(origin[j] + offset[j - 1]);
+  }
 };
 
 /// The factor of T'T + ridge I, after an empty first column, for a matrix T of many rows.
@@ -34,11 +39,17 @@ class HeldRows {
   /// Past these, a factor is the faster form.
   static bool suit(Index rows, Index inputs) { return inputs >= 256 && 3 * rows <= inputs; }
 
-  HeldRows(Index inputs, Index outputs) : inputs_(inputs), outputs_(outputs) {}
+  HeldRows(Index inputs, Index outputs)
+      : HeldRows(inputs, outputs, {}, {}, Eigen::VectorXd::Zero(inputs + outputs)) {}
 
   /// Each row is its inputs, its outputs and a positive weight.
-  HeldRows(Index inputs, Index outputs, std::vector<double> values, Tally tally)
-      : inputs_(inputs), outputs_(outputs), values_(std::move(values)), tally_(tally) {}
+  HeldRows(Index inputs, Index outputs, std::vector<double> values, Tally tally,
+           Eigen::VectorXd given_errors)
+      : inputs_(inputs),
+        outputs_(outputs),
+        values_(std::move(values)),
+        tally_(tally),
+        given_errors_(std::move(given_errors)) {}
 
   [[nodiscard]] Index size() const { return std::ssize(values_) / width(); }
   [[nodiscard]] Index inputs() const { return inputs_; }
@@ -46,12 +57,48 @@ class HeldRows {
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] double total_weight() const { return weights().sum(); }
+  [[nodiscard]] Need footprint() const { return Need::of(size() + 1, width()); }
 
-  void add(const Rows& rows) { add(rows, survey_weights(rows).tally); }
+  /// As a Factor's, for the columns of [X Y].
+  [[nodiscard]] const Eigen::VectorXd& given_errors() const { return given_errors_; }
+
+  /// The e^2 of rank.hpp for column j > 0 of [1 X Y], given its squares in `centred`.
+  [[nodiscard]] double squared_error(const CentredRows& centred, Index j, double squares) const {
+    return detail::squared_error(given_errors_[j - 1], squares, centred.mean_squares(j),
+                                 squared_drift(tally_.roundings, width()));
+  }
+
+  void add(const Rows& rows) {
+    const WeightSurvey survey = survey_weights(rows);
+    const std::vector<double> added = read(rows);
+    Eigen::VectorXd errors = given_errors_;
+    const RowErrors floats{rows.x.rounding(), rows.y->rounding()};
+    for (Index i = 0; i < std::ssize(added) && floats.has_any(); i += width()) {
+      const double* const row = added.data() + i;
+      floats.add_to(errors.data(), layout(), row, row[width() - 1]);
+    }
+    if (survey.total > 0) {
+      rows.x.add_blur(rows, survey.total, errors.data());
+    }
+    append(added, survey.tally);
+    given_errors_ = std::move(errors);
+  }
+
+  template <RealVector X, RealVector Y>
+  Status try_add_one(const X& x, const Y& y, const RowNotes& notes) {
+    std::vector<double> row(static_cast<std::size_t>(width()), notes.weight);
+    const Status status = read_row(layout(), x, y, notes.weight, row.data());
+    if (status == Status::ok && notes.weight > 0) {
+      append(row, notes.tally());
+      notes.errors.add_to(given_errors_.data(), layout(), row.data(), notes.weight);
+    }
+    return status;
+  }
 
   /// Adds another's rows, with only these of its inputs.
   void add(const HeldRows& other, Selection inputs) {
-    other.with_rows(inputs, [&](const Rows& rows) { add(rows, other.tally_); });
+    other.with_rows(inputs, [&](const Rows& rows) { append(read(rows), other.tally_); });
+    other.add_errors_to(given_errors_.data(), inputs);
   }
 
   template <int Columns>
@@ -59,6 +106,7 @@ class HeldRows {
     Tally total = state.tally;
     with_rows(inputs, [&](const Rows& rows) { state.add(rows); });
     state.tally = total += tally_;
+    add_errors_to(state.factor.given_errors() + 1, inputs);
   }
 
   /// Each row is taken about the mean of those before it (Welford 1962), from the heaviest on.
@@ -90,11 +138,13 @@ class HeldRows {
  private:
   using Matrix =
       Eigen::Map<const Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>>;
+  using Column = Eigen::Map<const Eigen::VectorXd, 0, Eigen::InnerStride<>>;
 
   [[nodiscard]] Index width() const { return inputs_ + outputs_ + 1; }
+  [[nodiscard]] Layout layout() const { return {inputs_, outputs_, {inputs_}}; }
   [[nodiscard]] Matrix table() const { return {values_.data(), size(), width()}; }
-  [[nodiscard]] Eigen::VectorXd weights() const {
-    return size() > 0 ? Eigen::VectorXd(table().col(width() - 1)) : Eigen::VectorXd();
+  [[nodiscard]] Column weights() const {
+    return {values_.data() + (size() > 0 ? width() - 1 : 0), size(), Eigen::InnerStride<>(width())};
   }
 
   template <std::invocable<const Rows&> Use>
@@ -107,7 +157,19 @@ class HeldRows {
     }
   }
 
-  void add(const Rows& rows, Tally tally) {
+  void add_errors_to(double* errors, Selection inputs) const {
+    for (Index j = 0; j < inputs.count + outputs_; ++j) {
+      errors[j] += given_errors_[j < inputs.count ? inputs[j] : inputs_ + j - inputs.count];
+    }
+  }
+
+  void append(const std::vector<double>& rows, const Tally& tally) {
+    values_.insert(values_.end(), rows.begin(), rows.end());
+    tally_ += tally;
+  }
+
+  /// Those of positive weight, checked.
+  [[nodiscard]] std::vector<double> read(const Rows& rows) const {
     std::vector<double> added(static_cast<std::size_t>(rows.size() * width()));
     double* next = added.data();
     for (Index row = 0; row < rows.size(); ++row) {
@@ -123,14 +185,15 @@ class HeldRows {
         *next++ = weight;
       }
     }
-    values_.insert(values_.end(), added.data(), next);
-    tally_ += tally;
+    added.resize(static_cast<std::size_t>(next - added.data()));
+    return added;
   }
 
   Index inputs_;
   Index outputs_;
   std::vector<double> values_;
   Tally tally_;
+  Eigen::VectorXd given_errors_;
 };
 
 }  // namespace linbayes::detail

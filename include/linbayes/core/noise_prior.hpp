@@ -26,7 +26,8 @@ class NoisePrior {
     if (is_known()) {
       known_stddev_ = std::sqrt(noise.estimate());
     } else if (noise.scale() > 0) {
-      scatter_root_.setConstant(1, 1, std::sqrt(2 * noise.scale()));
+      detail::with_memory({1},
+                          [&] { scatter_root_.setConstant(1, 1, std::sqrt(2 * noise.scale())); });
     } else {
       detail::fail("the scale of an InverseGamma prior must be positive, but it is 0");
     }
@@ -35,7 +36,9 @@ class NoisePrior {
   template <std::same_as<InverseWishart> Noise>
   NoisePrior(const Noise& noise)
       : dof_(noise.dof()),
-        scatter_root_(detail::semidefinite_root("scatter", noise.scatter(), detail::epsilon<>)) {
+        scatter_root_(detail::with_memory(4 * detail::Need::of(noise.size(), noise.size()), [&] {
+          return detail::semidefinite_root("scatter", noise.scatter(), detail::epsilon<>);
+        })) {
     if (scatter_root_.rows() < noise.size()) {
       detail::fail("scatter must be positive definite, but it is singular");
     }
@@ -63,7 +66,8 @@ class NoisePrior {
 
   /// R such that the scatter matrix, or a known covariance, is R'R. It is empty if the prior suits
   /// any number of outputs.
-  [[nodiscard]] const Eigen::MatrixXd& scatter_root() const { return scatter_root_; }
+  [[nodiscard]] const Eigen::MatrixXd& scatter_root() const& { return scatter_root_; }
+  [[nodiscard]] Eigen::MatrixXd scatter_root() const&& { return scatter_root_; }
 
   /// Of the scatter matrix.
   [[nodiscard]] double log_determinant() const {

@@ -9,6 +9,7 @@
 #include "linbayes/core/deferred_coefficients.hpp"
 #include "linbayes/core/draw.hpp"
 #include "linbayes/core/summary.hpp"
+#include "linbayes/detail/owned.hpp"
 #include "linbayes/distributions/matrix_t.hpp"
 #include "linbayes/distributions/multivariate_t_batch.hpp"
 #include "linbayes/distributions/prediction.hpp"
@@ -32,15 +33,16 @@ class Posterior {
   using PerOutput = ByOutputs<Scalar, Eigen::Matrix<Scalar, Outputs, 1>>;
 
   /// `outputs` is needed only where neither the type nor the prior gives their number.
-  explicit Posterior(Prior<Scalar, Inputs, Outputs> prior, Index outputs = 0)
-      : belief_(std::move(prior), outputs) {}
+  explicit Posterior(const Prior<Scalar, Inputs, Outputs>& prior, Index outputs = 0)
+      : belief_(State::peak(prior.terms().size()), [&] { return Belief(prior, outputs); }) {}
 
   /// After the rows that a Summary has seen.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
-  Posterior(Prior<Scalar, Inputs, Outputs> prior,
+  Posterior(const Prior<Scalar, Inputs, Outputs>& prior,
             const Summary<OtherScalar, OtherInputs, OtherOutputs>& summary)
-      : belief_(std::move(prior), summary.outputs(), summary.held_rows()) {
-    if (belief_.dual() == nullptr) {
+      : belief_(summary.peak(),
+                [&] { return Belief(prior, summary.outputs(), summary.held_rows()); }) {
+    if (belief_->dual() == nullptr) {
       update(summary);
     }
   }
@@ -48,50 +50,60 @@ class Posterior {
   /// The same posterior, with its number of inputs fixed or not.
   template <int OtherInputs>
   explicit Posterior(const Posterior<Scalar, OtherInputs, Outputs>& other)
-      : belief_(Prior<Scalar, Inputs, Outputs>(other.prior()), other.belief().state(),
-                other.belief().forgetting(), other.belief().has_open_direction()) {}
+      : belief_(other.belief().peak(), [&] {
+          return Belief(Prior<Scalar, Inputs, Outputs>(other.prior()), other.belief().state(),
+                        other.belief().forgetting(), other.belief().unsettled());
+        }) {}
 
-  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return belief_.prior(); }
-  [[nodiscard]] Index inputs() const { return belief_.inputs(); }
-  [[nodiscard]] Index outputs() const { return belief_.outputs(); }
+  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const& { return belief_->prior(); }
+  [[nodiscard]] Prior<Scalar, Inputs, Outputs> prior() const&& { return belief_->prior(); }
+  [[nodiscard]] Index inputs() const { return belief_->inputs(); }
+  [[nodiscard]] Index outputs() const { return belief_->outputs(); }
 
   /// The number of rows of positive precision weight, plus the sum of all counts.
-  [[nodiscard]] double count() const { return belief_.count(); }
+  [[nodiscard]] double count() const { return belief_->count(); }
 
   /// The degrees of freedom of predictions and coefficients. Infinite for known noise.
-  [[nodiscard]] double dof() const { return belief_.dof(); }
+  [[nodiscard]] double dof() const { return belief_->dof(); }
 
   /// Whether the rows have settled all that the prior left open. Until then, asking for a
   /// distribution throws ImproperPosterior.
-  [[nodiscard]] bool is_proper() const { return belief_.is_proper(); }
+  [[nodiscard]] bool is_proper() const { return belief_->is_proper(); }
 
   /// Learns from a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void update(const X& x, const Y& y, const W& weights = {}) {
-    detail::with_observations(layout(), x, y, weights,
-                              [this](const detail::Rows& rows) { update(rows); });
+    detail::with_memory(belief_->peak() + detail::copy_of(x), [&] {
+      detail::with_observations(layout(), x, y, weights,
+                                [this](const detail::Rows& rows) { update(rows); });
+    });
   }
 
   /// Learns from the rows that a Summary has seen.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
   void update(const Summary<OtherScalar, OtherInputs, OtherOutputs>& summary) {
     detail::check_same_shape("the summary", summary.inputs(), summary.outputs(), layout());
-    belief_.learn([&](State& state) { summary.add_to(state, layout()); });
+    detail::with_memory(belief_->peak(), [&] { belief_->add(summary); });
   }
 
   /// Learns from one observation, in O(d^2).
   template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
-    belief_.learn([&](State& state) { state.add_one(layout(), x, y, weights); });
+    update_noted(x, y, detail::checked_notes<X, Y>(weights));
   }
 
   /// The same, with a status in place of an exception.
   template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   [[nodiscard]] Status try_update_one(const X& x, const Y& y, const W& weights = {}) noexcept {
-    Status status = Status::ok;
-    belief_.learn([&](State& state) { status = state.try_add_one(layout(), x, y, weights); },
-                  &status);
-    return status;
+    if (!belief_.is_whole()) {
+      return Status::moved_from;
+    }
+    return detail::try_with_memory(
+        belief_->dual() != nullptr ? belief_->peak() : detail::Need(), [&] {
+          detail::RowNotes notes{1, W::kind, detail::RowErrors::of<X, Y>()};
+          return detail::read_weight(weights, notes.weight) ? belief_->try_add_one(x, y, notes)
+                                                            : Status::wrong_size;
+        });
   }
 
   /// Lets the coefficients drift, in O(d^3). It keeps the mean and the noise estimate, and moves
@@ -101,14 +113,18 @@ class Posterior {
     if (!detail::is_positive(g) || g > 1) {
       detail::fail("the forgetting factor must lie in (0, 1], but it is ", g);
     }
-    if (g < 1) {
-      belief_.forget(g);
-    }
+    detail::with_memory(belief_->peak(), [&] {
+      if (g < 1) {
+        belief_->forget(g);
+      }
+    });
   }
 
-  /// The distribution of a new observation at x.
+  /// The distribution of a new observation at x. Its weight is 1 unless it is given, which it must
+  /// be if the geometric mean of the rows' precision weights is outside [0.01, 100].
   template <detail::RowOf<Inputs> X, PredictionWeights W = Unweighted>
   [[nodiscard]] Observation predict_one(const X& x, const W& weights = {}) const {
+    check_weights_given<W>();
     const double weight = detail::checked_prediction_weight(detail::checked_weight(weights), 0);
     const auto [distribution, leverage] = project_one(x, 1 / weight);
     if constexpr (Outputs == 1) {
@@ -127,6 +143,7 @@ class Posterior {
   /// The distribution of a new observation at each row of X.
   template <detail::BatchOf<Inputs> X, PredictionWeights W = Unweighted>
   [[nodiscard]] ObservationBatch predict(const X& x, const W& weights = {}) const {
+    check_weights_given<W>();
     auto batch = project(x, weights, detail::Target::observation);
     if constexpr (Outputs == 1) {
       return {distributions(batch), std::move(batch.leverages)};
@@ -136,9 +153,9 @@ class Posterior {
   }
 
   /// The distribution of the noise-free value at each row of X.
-  template <detail::BatchOf<Inputs> X>
+  template <detail::BatchOf<Inputs> X, detail::NoWeights W = Unweighted>
   [[nodiscard]] LatentBatch latent(const X& x) const {
-    auto batch = project(x, Unweighted(), detail::Target::latent);
+    auto batch = project(x, W(), detail::Target::latent);
     return distributions(batch);
   }
 
@@ -146,14 +163,15 @@ class Posterior {
   template <detail::BatchOf<Inputs> X, PredictionWeights W = Unweighted>
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> predict_joint(const X& x, const W& weights = {}) const {
+    check_weights_given<W>();
     return project_jointly(x, weights, detail::Target::observation);
   }
 
   /// The joint distribution of the noise-free values at the rows of X.
-  template <detail::BatchOf<Inputs> X>
+  template <detail::BatchOf<Inputs> X, detail::NoWeights W = Unweighted>
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> latent_joint(const X& x) const {
-    return project_jointly(x, Unweighted(), detail::Target::latent);
+    return project_jointly(x, W(), detail::Target::latent);
   }
 
   /// The joint distribution of [intercept, slopes], in O(d^3).
@@ -169,7 +187,9 @@ class Posterior {
 
   /// The point estimate of the noise's standard deviation: sqrt(scale / shape).
   [[nodiscard]] PerOutput noise_stddev() const {
-    return detail::by_outputs<Outputs>(noise_root().rowwise().norm().template cast<Scalar>());
+    return reading([&] {
+      return detail::by_outputs<Outputs>(noise_root().rowwise().norm().template cast<Scalar>());
+    });
   }
 
   /// The distribution of the outputs' noise covariance, where that is not known.
@@ -184,46 +204,80 @@ class Posterior {
   /// Draws the coefficients and the noise variance together, in O(d^2).
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Inputs, Outputs> sample(Engine& engine) const {
-    detail::Scratch solution(terms().size() * outputs());
-    const NoiseRoot noise = draw(engine, solution.data());
-    Draw<Scalar, Inputs, Outputs> result{
-        {},
-        detail::by_outputs<Outputs>(noise.lazyProduct(noise.transpose()).template cast<Scalar>())};
-    result.coefficients.setZero(1 + inputs() - terms().first(), outputs());
-    for (Index output = 0; output < outputs(); ++output) {
-      detail::write_coefficients(factor(), terms(), output,
-                                 solution.data() + output * terms().size(),
-                                 result.coefficients.col(output).data());
-    }
-    return result;
+    return detail::with_memory(belief_->peak(), [&] {
+      detail::Scratch solution(terms().size() * outputs());
+      const NoiseRoot noise = draw(engine, solution.data());
+      Draw<Scalar, Inputs, Outputs> result{
+          {},
+          detail::by_outputs<Outputs>(
+              noise.lazyProduct(noise.transpose()).template cast<Scalar>())};
+      result.coefficients.setZero(1 + inputs() - terms().first(), outputs());
+      for (Index output = 0; output < outputs(); ++output) {
+        detail::write_coefficients(factor(), terms(), output,
+                                   solution.data() + output * terms().size(),
+                                   result.coefficients.col(output).data());
+      }
+      return result;
+    });
   }
 
   /// The same draw, as a function that can be evaluated anywhere.
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] DrawnFunction<Scalar, Inputs, Outputs> sample_function(Engine& engine) const {
-    Eigen::MatrixXd solution(terms().size(), outputs());
-    const NoiseRoot noise = draw(engine, solution.data());
-    return {detail::Unchecked(), terms(), factor().origin(), std::move(solution), noise};
+    return detail::with_memory(belief_->peak(), [&]() -> DrawnFunction<Scalar, Inputs, Outputs> {
+      Eigen::MatrixXd solution(terms().size(), outputs());
+      const NoiseRoot noise = draw(engine, solution.data());
+      return {detail::Unchecked(), terms(), factor().origin(), std::move(solution), noise};
+    });
   }
 
   /// The log density of all y seen, given X. It is double in every model, because its differences
   /// matter. An exact fit under unknown noise makes it infinite. With forgetting, it is still
   /// the sum of the one-step-ahead log densities.
-  [[nodiscard]] double log_evidence() const { return belief_.log_evidence(); }
+  [[nodiscard]] double log_evidence() const {
+    return reading([&] { return belief_->log_evidence(); });
+  }
 
   // For the library's own use.
   explicit Posterior(Belief belief) : belief_(std::move(belief)) {}
-  [[nodiscard]] const Belief& belief() const { return belief_; }
-  void update(const detail::Rows& rows) {
-    belief_.learn([&](State& state) { state.add(rows); });
+  [[nodiscard]] const Belief& belief() const { return *belief_; }
+  [[nodiscard]] Belief& belief() { return *belief_; }
+  void update(const detail::Rows& rows) { belief_->add(rows); }
+
+  template <RealVector X, RealVector Y>
+  void update_noted(const X& x, const Y& y, const detail::RowNotes& notes) {
+    detail::with_memory(belief_->peak(), [&] {
+      if (belief_->try_add_one(x, y, notes) != Status::ok) {
+        detail::fail_row(layout(), x, y, notes.weight);
+      }
+    });
+  }
+
+  /// Fails if these weights leave a new observation's at 1, and that cannot be meant.
+  template <RowWeights W>
+  void check_weights_given() const {
+    if constexpr (detail::NoWeights<W>) {
+      belief_->check_unit_weight();
+    }
   }
 
   /// The distribution of change * coefficients. An empty matrix changes nothing.
   [[nodiscard]] Coefficients coefficients(const Eigen::MatrixXd& change) const {
+    const bool is_deferred = Outputs == 1 && change.size() == 0;
+    return detail::with_memory(is_deferred ? belief_->reading_peak() : belief_->peak(),
+                               [&] { return changed_coefficients(change); });
+  }
+
+ private:
+  using State = typename Belief::State;
+  using NoiseRoot = typename Belief::NoiseRoot;
+  using Batch = detail::BatchPrediction<Scalar, Outputs>;
+
+  [[nodiscard]] Coefficients changed_coefficients(const Eigen::MatrixXd& change) const {
     const NoiseRoot noise = noise_root();
     if constexpr (Outputs == 1) {
-      if (change.size() == 0 && (belief_.dual() != nullptr || terms().size() <= inputs())) {
-        return detail::deferred_coefficients(belief_, noise.value());
+      if (change.size() == 0 && (belief_->dual() != nullptr || terms().size() <= inputs())) {
+        return detail::deferred_coefficients(*belief_, noise.value());
       }
     }
     auto [means, root] = detail::coefficient_terms(factor(), terms(), change);
@@ -235,17 +289,20 @@ class Posterior {
     }
   }
 
- private:
-  using State = typename Belief::State;
-  using NoiseRoot = typename Belief::NoiseRoot;
-  using Batch = detail::BatchPrediction<Scalar, Outputs>;
-
-  [[nodiscard]] const detail::CoefficientPrior& terms() const { return belief_.terms(); }
-  [[nodiscard]] const detail::Factor<Belief::columns>& factor() const {
-    return belief_.state().factor;
+  /// Returns `call()`, which needs this much memory for its results.
+  template <std::invocable Call>
+  auto reading(const Call& call, detail::Need results = {}) const {
+    return detail::with_memory(belief_->reading_peak() + results, call);
   }
-  [[nodiscard]] detail::Layout layout() const { return belief_.layout(); }
-  [[nodiscard]] NoiseRoot noise_root() const { return belief_.noise_root(); }
+
+  [[nodiscard]] const detail::CoefficientPrior& terms() const { return belief_->terms(); }
+  [[nodiscard]] const detail::Factor<Belief::columns>& factor() const {
+    return belief_->state().factor;
+  }
+  [[nodiscard]] detail::Layout layout() const { return belief_->layout(); }
+  [[nodiscard]] NoiseRoot noise_root() const {
+    return reading([&] { return belief_->noise_root(); });
+  }
 
   /// Writes drawn coefficients about the origin, and returns the root of the drawn noise.
   template <std::uniform_random_bit_generator Engine>
@@ -260,25 +317,29 @@ class Posterior {
   /// The noise-free value plus noise of this relative variance, and the leverage.
   template <RealVector X>
   [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
-    const NoiseRoot noise = noise_root();
-    Eigen::Matrix<double, Outputs, 1> fitted;
-    fitted.resize(outputs());
-    const double leverage = belief_.project_one(x, fitted.data());
-    const double spread = std::sqrt(noise_variance + leverage);
-    if constexpr (Outputs == 1) {
-      return {{detail::Unchecked(), fitted.value(), spread * noise.value(), dof()}, leverage};
-    } else {
-      return {{detail::Unchecked(), fitted.template cast<Scalar>(), spread * noise, dof()},
-              leverage};
-    }
+    return reading([&]() -> std::pair<Latent, double> {
+      const NoiseRoot noise = belief_->noise_root();
+      Eigen::Matrix<double, Outputs, 1> fitted;
+      fitted.resize(outputs());
+      const double leverage = belief_->project_one(x, fitted.data());
+      const double spread = std::sqrt(noise_variance + leverage);
+      if constexpr (Outputs == 1) {
+        return {{detail::Unchecked(), fitted.value(), spread * noise.value(), dof()}, leverage};
+      } else {
+        return {{detail::Unchecked(), fitted.template cast<Scalar>(), spread * noise, dof()},
+                leverage};
+      }
+    });
   }
 
   template <class X, RowWeights W>
   [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target) const {
     const NoiseRoot noise = noise_root();
-    return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
-      return detail::predict_rows(belief_, rows, target, Outputs == 1 ? noise(0, 0) : 1);
-    });
+    const auto use = [&](const detail::Rows& rows) {
+      return detail::predict_rows(*belief_, rows, target, Outputs == 1 ? noise(0, 0) : 1);
+    };
+    return reading([&] { return detail::with_rows(layout(), x, nullptr, weights, use); },
+                   detail::Need::of(x.rows(), 2 + outputs()) + detail::copy_of(x));
   }
 
   /// Takes the batch's locations and scales.
@@ -295,12 +356,14 @@ class Posterior {
   [[nodiscard]] MultivariateT<Scalar> project_jointly(const X& x, const W& weights,
                                                       detail::Target target) const {
     const double noise = noise_root().value();
-    return detail::with_rows(layout(), x, nullptr, weights, [&](const detail::Rows& rows) {
-      return detail::predict_jointly(belief_, rows, target, noise);
-    });
+    const auto use = [&](const detail::Rows& rows) {
+      return detail::predict_jointly(*belief_, rows, target, noise);
+    };
+    return reading([&] { return detail::with_rows(layout(), x, nullptr, weights, use); },
+                   detail::Need::of(x.rows(), 3 + inputs()) + detail::copy_of(x));
   }
 
-  Belief belief_;
+  detail::Owned<Belief> belief_;
 };
 
 }  // namespace linbayes

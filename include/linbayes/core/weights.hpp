@@ -7,20 +7,24 @@
 #include "linbayes/detail/arguments.hpp"
 #include "linbayes/detail/one_row.hpp"
 #include "linbayes/detail/rows.hpp"
+#include "linbayes/detail/threads.hpp"
 
 namespace linbayes {
+inline namespace LINBAYES_BUILD {
 
 /// Weights and what they mean. Make them with precision_weights or count_weights. They refer to a
 /// named vector and own a temporary one.
 template <detail::WeightKind Kind, class Values>
 struct Weights {
   static constexpr detail::WeightKind kind = Kind;
+  static constexpr const detail::Threads* threads = detail::ThisBuild::threads;
   Values values;
 };
 
 /// Every row has weight 1.
 struct Unweighted {
   static constexpr detail::WeightKind kind = detail::WeightKind::none;
+  static constexpr const detail::Threads* threads = detail::ThisBuild::threads;
   static constexpr double values = 1;
 };
 
@@ -37,6 +41,8 @@ template <class Values>
 [[nodiscard]] Weights<detail::WeightKind::count, Values> count_weights(Values&& w) {
   return {std::forward<Values>(w)};
 }
+
+}  // namespace LINBAYES_BUILD
 
 /// What precision_weights or count_weights returns. A bare vector is not one.
 template <class T>
@@ -64,7 +70,7 @@ template <class X, RowWeights W, std::invocable<const Rows&> Use>
 auto with_rows(const Layout& layout, const X& x, const Table* y, const W& weights, Use use) {
   const Table& inputs = make_table(x, layout.inputs);
   const auto run = [&](const Table* weight_table) {
-    const Rows rows{inputs, layout.kept, y, weight_table, W::kind};
+    const Rows rows{inputs, layout.kept, y, weight_table, W::kind, W::threads};
     rows.check_sizes(layout.inputs, layout.outputs);
     return use(rows);
   };
@@ -101,6 +107,15 @@ double checked_weight(const W& weights) {
   }
   return weight;
 }
+
+template <RealVector X, RealVector Y, RowWeights W>
+RowNotes checked_notes(const W& weights) {
+  return {checked_weight(weights), W::kind, RowErrors::of<X, Y>()};
+}
+
+/// For a call on many rows that takes no weights, but must still be a template over their type.
+template <class T>
+concept NoWeights = RowWeights<T> && (T::kind == WeightKind::none);
 
 }  // namespace detail
 }  // namespace linbayes

@@ -95,9 +95,11 @@ void copy_values(const Vector& values, Selection selection, double* target) {
 template <RealMatrix Vector>
 Eigen::VectorXd checked_vector(const char* name, const Vector& values, Index size) {
   check_size(name, values, size);
-  Eigen::VectorXd copy(size);
-  copy_values(values, Selection{size}, copy.data());
-  return copy;
+  return with_memory(Need::of(size), [&] {
+    Eigen::VectorXd copy(size);
+    copy_values(values, Selection{size}, copy.data());
+    return copy;
+  });
 }
 
 template <RealMatrix Vector>

@@ -4,9 +4,10 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <utility>
 
-#include "linbayes/detail/numeric.hpp"
+#include "linbayes/detail/memory.hpp"
 
 namespace linbayes::detail {
 
@@ -20,7 +21,10 @@ class Buffer {
   explicit Buffer(Index size) : size_(size) {
     if (size > Inline) {
       auto space = static_cast<std::size_t>(size + line) * sizeof(double);
-      heap_.reset(static_cast<double*>(::operator new(space)));
+      heap_.reset(static_cast<double*>(::operator new(space, std::nothrow)));
+      if (!heap_) {
+        fail_memory(Need::of(size));
+      }
       void* start = heap_.get();
       data_ = static_cast<double*>(std::align(line * sizeof(double), 1, start, space));
     }

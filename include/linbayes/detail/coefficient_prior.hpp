@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -21,6 +22,18 @@ struct CoefficientPrior {
   Eigen::MatrixXd mean;     ///< A column for each output, or empty for zeros.
   std::vector<Index> kept;  ///< The inputs that are not pinned to 0. Empty if that is all of them.
   double log_stretch = 0;  ///< The log of the product of non-zero eigenvalues, less that of pivots.
+
+  /// Columns that were constant when a tuner chose this prior, in rising order. No precision for
+  /// such a slope is free of units and origins, so it is flat as soon as its column varies. Until
+  /// then its pivot stands in, so that the posterior is proper.
+  std::vector<Index> dormant = {};
+
+  [[nodiscard]] bool is_dormant(Index j) const { return std::ranges::binary_search(dormant, j); }
+
+  /// The pivot that holds once the column has varied.
+  [[nodiscard]] double lasting_pivot(Index j) const {
+    return dormant.empty() || !is_dormant(j) ? pivots[j] : 0;
+  }
 
   [[nodiscard]] Index size() const { return pivots.size(); }
 

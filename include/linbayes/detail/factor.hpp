@@ -2,7 +2,10 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
+#include <utility>
 
 #include "linbayes/detail/buffer.hpp"
 #include "linbayes/detail/dispatch.hpp"
@@ -19,6 +22,10 @@ constexpr int column_count(int inputs, int outputs) {
   return inputs == Eigen::Dynamic || outputs == Eigen::Dynamic ? Eigen::Dynamic
                                                                : 1 + inputs + outputs;
 }
+
+/// How many columns a model's own memory has room for inline. Small dynamic models fit too, and
+/// very large fixed ones would overflow the stack.
+constexpr Index inline_columns(int columns) { return columns > 0 && columns <= 66 ? columns : 4; }
 
 /// How raw values become a row of [1 X Y]: less the origin, after this constant.
 struct Frame {
@@ -77,6 +84,13 @@ class Factor {
   [[nodiscard]] double total_weight() const { return pivot(0); }
   [[nodiscard]] double mean(Index j) const { return origin()[j] + unit(0, j); }
 
+  /// For each column, the weighted sum of the squared errors that its values came with, beyond a
+  /// double's rounding: those of a float, or of a basis function.
+  [[nodiscard]] double* given_errors() { return slot(errors_slot); }
+  [[nodiscard]] const double* given_errors() const { return slot(errors_slot); }
+
+  [[nodiscard]] Need footprint() const { return Need::of(storage_for(size_)); }
+
   /// Entry (i, j) of the triangular factor sqrt(D) U.
   [[nodiscard]] double root(Index i, Index j) const { return std::sqrt(pivot(i)) * unit(i, j); }
 
@@ -109,6 +123,14 @@ class Factor {
   /// What column j's mean adds to its sum of squares about 0.
   [[nodiscard]] double mean_squares(Index j) const { return total_weight() * mean(j) * mean(j); }
 
+  /// Each column's sum of squares about 0.
+  void write_squares(double* squares) const {
+    write_centred_squares(squares);
+    for (Index j = 0; j < size_; ++j) {
+      squares[j] += mean_squares(j);
+    }
+  }
+
   /// Multiplies `count` values by the inverse of that much of U.
   void back_substitute(Index count, double* values) const {
     dispatch<BackSubstitute>(view(), count, values);
@@ -138,17 +160,60 @@ class Factor {
     }
   }
 
+  /// Moves the origin to the mean, and keeps the digits that do not fit there in the first row.
+  void centre_origin() {
+    for (Index j = 1; j < size_ && total_weight() > 0; ++j) {
+      double& offset = slot(first_row)[j];
+      const double last = std::exchange(slot(origin_slot)[j], mean(j));
+      offset += last - origin()[j];
+      if (is_below(offset, smallest_pivot)) {
+        offset = 0;  // One that decays would stay subnormal, which is slow.
+      }
+    }
+  }
+
+  /// Does that each time the weight doubles, so that a wild first row does not stay the origin.
+  void follow_mean(double earlier_weight) {
+    const auto exponent = [](double value) { return std::bit_cast<std::uint64_t>(value) >> 52U; };
+    if (exponent(total_weight()) != exponent(earlier_weight)) {
+      centre_origin();
+    }
+  }
+
+  /// Replaces the columns from `first` on with [1, those columns] * change. Below its first row,
+  /// `change` is unit upper triangular, so the pivots stay.
+  void recombine(Index first, const Eigen::MatrixXd& change) {
+    centre_origin();
+    for (Index j = change.cols() - 1; j >= 0; --j) {
+      const auto combined = [&](const double* row) {
+        return ConstVectorMap(row + first, j + 1).dot(change.col(j).segment(1, j + 1));
+      };
+      slot(origin_slot)[first + j] = combined(origin()) + change(0, j);
+      for (Index i = 0; i < first + j; ++i) {
+        view().row(i)[first + j] = combined(view().row(i));
+      }
+    }
+  }
+
+  void clear_row(Index j) {
+    std::fill(view().row(j) + j + 1, view().row(j) + size_, 0.0);
+    view().pivots[j] = 0;
+  }
+
   /// Where the next row is written. It is all zeros between calls.
   [[nodiscard]] double* pending_row() { return slot(pending_slot); }
 
   /// Adds the pending row, which is already shifted and weighted, and 0 before column `first`.
-  void rotate_pending_row(Index first = 0) {
-    dispatch<Rotate>(view(), pending_row(), first);
+  /// Returns whether it was surprising, as Rotate says.
+  bool rotate_pending_row(Index first = 0) {
+    const bool surprising = dispatch<Rotate>(view(), pending_row(), first);
     std::fill_n(pending_row(), size_, 0.0);
+    return surprising;
   }
 
   /// Adds the raw values in the pending row, from column 1 on, as one observation.
-  void add_pending_observation(double weight) {
+  bool add_pending_observation(double weight) {
+    const double earlier_weight = total_weight();
     double* row = pending_row();
     if (is_outweighed_by(weight)) {
       move_origin(row);
@@ -158,7 +223,9 @@ class Factor {
     for (Index j = 1; j < size_; ++j) {
       row[j] = (row[j] - origin()[j]) * scale;
     }
-    rotate_pending_row();
+    const bool surprising = rotate_pending_row();
+    follow_mean(earlier_weight);
+    return surprising;
   }
 
  private:
@@ -168,7 +235,8 @@ class Factor {
   static constexpr Index pivots_slot = 0;
   static constexpr Index origin_slot = 1;
   static constexpr Index pending_slot = 2;
-  static constexpr Index first_row = 3;
+  static constexpr Index errors_slot = 3;
+  static constexpr Index first_row = 4;
 
   /// Tiles overrun a row by up to two columns. An odd number of lines spreads rows over the cache.
   static constexpr Index stride_for(Index size) {
@@ -180,8 +248,7 @@ class Factor {
     return (first_row + round_up(size, panel_width)) * stride_for(size);
   }
 
-  /// Small dynamic models are inline too; very large fixed ones would overflow the stack.
-  static constexpr Index inline_size = storage_for(Columns > 0 && Columns <= 66 ? Columns : 4);
+  static constexpr Index inline_size = storage_for(inline_columns(Columns));
 
   [[nodiscard]] double* slot(Index i) { return storage_.data() + i * stride_; }
   [[nodiscard]] const double* slot(Index i) const { return storage_.data() + i * stride_; }

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "linbayes/detail/chunks.hpp"
-#include "linbayes/detail/conditioning.hpp"
 #include "linbayes/detail/kernels/gram.hpp"
 #include "linbayes/detail/kernels/subtract.hpp"
+#include "linbayes/detail/rank.hpp"
 #include "linbayes/detail/rows.hpp"
 
 // The fast way to factor many rows: their Gram matrix, then Cholesky. That squares the condition
@@ -31,19 +31,24 @@ inline bool gram_route_pays(Index rows, Index columns) {
   return rows >= std::max<Index>(2 * columns + 100, 350);
 }
 
+/// Whether the first `count` pivots are above the scan's errors, in each column that has any.
+inline bool kept_digits(RankScan<>& scan, const Factor<>& factor, Index count) {
+  return !scan.first_lost(factor, count, [&](Index j) { return !is_zero(scan.errors()[j]); });
+}
+
 /// Factors the Gram matrix in place, and says whether its first `count` pivots kept their digits.
 inline bool factor_gram(Factor<>& gram, Index count, double error_growth) {
-  Scratch storage((1 + panel_width) * gram.stride());
-  double* const errors = storage.data() + panel_width * gram.stride();
+  RankScan scan(gram.size());
   for (Index j = 0; j < gram.size(); ++j) {
     if (!is_finite(gram.unit(j, j))) {
       return false;
     }
-    errors[j] = std::sqrt(gram.unit(j, j) / error_growth);
+    scan.errors()[j] = gram.unit(j, j) / error_growth;
   }
+  Scratch room(panel_width * gram.stride());
   const double* const no_least_pivots = nullptr;
-  dispatch<Cholesky>(gram.view(), storage.data(), no_least_pivots);
-  return !first_lost_pivot(gram, errors, count);
+  dispatch<Cholesky>(gram.view(), room.data(), no_least_pivots);
+  return kept_digits(scan, gram, count);
 }
 
 /// An empty factor, cleared to hold a Gram matrix.
@@ -135,9 +140,9 @@ struct GramWorker {
 };
 
 /// The factor of the rows alone, or nothing if this route cannot give it accurately. `typical_row`
-/// is any row of positive weight.
-inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept intercept,
-                                              Eigen::VectorXd typical_row) {
+/// is any point among them.
+inline std::optional<BatchFactor> factor_by_gram(const Rows& rows, Intercept intercept,
+                                                 Eigen::VectorXd typical_row) {
   const Index size = typical_row.size();
   const Index inputs = 1 + rows.inputs.count;
   const std::optional<Factor<>> pilot =
@@ -155,13 +160,13 @@ inline std::optional<Factor<>> factor_by_gram(const Rows& rows, Intercept interc
   fit.row(0).setZero();  // The new origin takes the intercept's place.
 
   Factor<> gram = make_gram(size, intercept, typical_row.data());
-  for_each_chunk(rows.size(), size, rows.is_thread_safe(),
+  for_each_chunk(rows.size(), size, rows.usable_threads(),
                  [&] { return GramWorker(rows, fit, gram); });
   if (!factor_gram(gram, size, largest_gram_error_growth)) {
     return std::nullopt;
   }
   restore_outputs(gram, fit);
-  return gram;
+  return BatchFactor{std::move(gram)};
 }
 
 }  // namespace linbayes::detail

@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "linbayes/detail/memory.hpp"
 #include "linbayes/detail/table.hpp"
 
 namespace linbayes::detail {
@@ -17,7 +18,7 @@ class MemoryTable final : public Table {
   template <class Matrix>
   MemoryTable(const Matrix& matrix, bool transposed)
       : Table(transposed ? matrix.cols() : matrix.rows(),
-              transposed ? matrix.rows() : matrix.cols()),
+              transposed ? matrix.rows() : matrix.cols(), extra_rounding<Source>()),
         source_{matrix.data(), transposed ? matrix.colStride() : matrix.rowStride(),
                 transposed ? matrix.rowStride() : matrix.colStride()} {}
 
@@ -68,7 +69,7 @@ class ExpressionTable final : public Table {
  public:
   ExpressionTable(const Expression& expression, bool transposed)
       : Table(transposed ? expression.cols() : expression.rows(),
-              transposed ? expression.rows() : expression.cols()),
+              transposed ? expression.rows() : expression.cols(), extra_rounding<Expression>()),
         expression_(expression),
         evaluator_(expression_),
         transposed_(transposed) {}
@@ -158,6 +159,16 @@ concept TableHolder = requires(const T& holder) {
 template <TableHolder Holder>
 const Table& make_table(const Holder& holder, Index /*columns*/) {
   return holder.table();
+}
+
+/// The memory that an argument's table takes: a sparse matrix's entries are copied.
+template <class Matrix>
+Need copy_of(const Matrix& matrix) {
+  if constexpr (requires { matrix.valuePtr(); }) {
+    return Need::of(2 * matrix.nonZeros() + matrix.rows());
+  } else {
+    return {};
+  }
 }
 
 }  // namespace linbayes::detail

@@ -31,11 +31,15 @@ inline void add_block(Factor<>& factor, BlockView block, Index first, Index rows
   }
 }
 
-/// Adds the source's mean, as an observation of its total weight.
+/// Adds the source's errors, and its mean as an observation of its total weight.
 inline void merge_means(Factor<>& target, const Factor<>& source, Selection columns) {
+  for (Index j = 1; j < target.size(); ++j) {
+    target.given_errors()[j] += source.given_errors()[columns[j]];
+  }
   if (source.total_weight() == 0) {
     return;
   }
+  const double earlier_weight = target.total_weight();
   double* const row = target.pending_row();
   for (Index j = 1; j < target.size(); ++j) {
     row[j] = source.origin()[columns[j]];
@@ -52,6 +56,7 @@ inline void merge_means(Factor<>& target, const Factor<>& source, Selection colu
   }
   if (!is_first) {
     target.rotate_pending_row();
+    target.follow_mean(earlier_weight);
     return;
   }
   for (Index j = 0; j < target.size(); ++j) {

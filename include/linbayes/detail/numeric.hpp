@@ -52,7 +52,7 @@ concept RealVector = RealMatrix<T> || Number<T>;
 enum class Intercept : bool { no, yes };
 
 /// The most inputs, outputs or basis functions that a model may have. With at least as many rows,
-/// that many take 20 GB.
+/// that many take 20 GB to hold.
 inline constexpr Index most_inputs = 50'000;
 
 namespace detail {
@@ -70,8 +70,20 @@ inline constexpr double smallest_value = 1e-130;
 /// A sum of squares under this has met underflow, and counts as zero.
 inline constexpr double smallest_pivot = 1e-300;
 
-/// Values that differ by this many epsilons of their size differ only by rounding.
-inline constexpr double rounding_epsilons = 4;
+/// The relative error of values of this type as users give them: that of a few roundings, each of
+/// which has a root mean square of about a fifth of epsilon.
+template <Real Scalar>
+inline constexpr double rounding_of = 1.25 * epsilon<Scalar>;
+
+/// Every value has a double's rounding. This is what a coarser type adds.
+template <class Value>
+constexpr double extra_rounding() {
+  if constexpr (Number<Value>) {
+    return std::same_as<Value, float> ? rounding_of<float> : 0;
+  } else {
+    return extra_rounding<typename Value::Scalar>();
+  }
+}
 
 /// An integer that orders as |value| does, with NaN above infinity. Tests on it still hold under
 /// -ffast-math, where the compiler takes every floating-point comparison to be of finite values.

@@ -40,9 +40,50 @@ struct Layout {
   Selection kept;  ///< The inputs that the factor has.
 };
 
-template <int Columns, RealVector X, RealVector Y>
-Status try_add_row(Factor<Columns>& factor, Tally& tally, const Layout& layout, const X& x,
-                   const Y& y, double weight, WeightKind kind) {
+/// The errors that one row comes with, beyond a double's rounding.
+struct RowErrors {
+  double inputs = 0;             ///< Relative to each value.
+  double outputs = 0;            ///< The same.
+  const double* blur = nullptr;  ///< If not null, the size of each input's error.
+
+  template <RealVector X, RealVector Y>
+  static constexpr RowErrors of() {
+    return {extra_rounding<X>(), extra_rounding<Y>()};
+  }
+
+  [[nodiscard]] bool has_any() const { return inputs > 0 || outputs > 0 || blur != nullptr; }
+
+  /// Adds the weighted squares of those of a row of [X Y].
+  void add_to(double* errors, const Layout& layout, const double* row, double weight) const {
+    for (Index j = 0; j < layout.kept.count + layout.outputs; ++j) {
+      const bool is_input = j < layout.kept.count;
+      errors[j] +=
+          weight * (is_input && blur != nullptr ? square(bounded_blur(blur[layout.kept[j]], weight))
+                                                : square((is_input ? inputs : outputs) * row[j]));
+    }
+  }
+};
+
+/// What one observation brings besides its values.
+struct RowNotes {
+  double weight;
+  WeightKind kind;
+  RowErrors errors;
+
+  [[nodiscard]] double count() const {
+    return kind == WeightKind::count || weight == 0 ? weight : 1;
+  }
+
+  [[nodiscard]] Tally tally() const {
+    return {.count = count(),
+            .log_weights = kind == WeightKind::precision ? std::log(weight) : 0,
+            .roundings = 1};
+  }
+};
+
+/// Checks an observation, and unless its weight is 0, writes its kept inputs and its outputs.
+template <RealVector X, RealVector Y>
+Status read_row(const Layout& layout, const X& x, const Y& y, double weight, double* row) {
   if (!has_size(x, layout.inputs) || !has_size(y, layout.outputs)) {
     return Status::wrong_size;
   }
@@ -52,21 +93,17 @@ Status try_add_row(Factor<Columns>& factor, Tally& tally, const Layout& layout, 
   if (weight == 0) {
     return Status::ok;
   }
-  double* inputs = factor.pending_row() + 1;
-  double* outputs = inputs + layout.kept.count;
   const double limit = value_limit(weight);
-  if (copy_until_bad(x, layout.kept, limit, inputs) < layout.kept.count ||
-      copy_until_bad(y, Selection{layout.outputs}, limit, outputs) < layout.outputs) {
-    std::fill_n(factor.pending_row(), factor.size(), 0.0);
+  if (copy_until_bad(x, layout.kept, limit, row) < layout.kept.count ||
+      copy_until_bad(y, Selection{layout.outputs}, limit, row + layout.kept.count) <
+          layout.outputs) {
+    std::fill_n(row, layout.kept.count + layout.outputs, 0.0);
     return Status::bad_value;
   }
-  factor.add_pending_observation(weight);
-  tally += {.count = kind == WeightKind::count ? weight : 1,
-            .log_weights = kind == WeightKind::precision ? std::log(weight) : 0};
   return Status::ok;
 }
 
-/// Says why try_add_row refused a row.
+/// Says why read_row refused a row.
 template <RealVector X, RealVector Y>
 [[noreturn]] void fail_row(const Layout& layout, const X& x, const Y& y, double weight) {
   check_size("x", x, layout.inputs);

@@ -131,7 +131,7 @@ struct ProjectionWorker {
 /// Calls `consume` with each block, perhaps from several threads. [1 X Y] has `size` columns.
 inline void project_rows(Index size, const Rows& rows, const Projector& projector,
                          Consumer consume) {
-  for_each_chunk(rows.size(), size, rows.is_thread_safe(),
+  for_each_chunk(rows.size(), size, rows.usable_threads(),
                  [&] { return ProjectionWorker(size, rows, projector, consume); });
 }
 

@@ -7,20 +7,26 @@
 #include "linbayes/detail/block.hpp"
 #include "linbayes/detail/factor.hpp"
 #include "linbayes/detail/table.hpp"
+#include "linbayes/detail/threads.hpp"
 #include "linbayes/error.hpp"
 
 namespace linbayes::detail {
 
 enum class WeightKind : std::uint8_t { none, precision, count };
 
-/// What the evidence needs to know of the rows, beyond their factor.
+/// What must be known of the rows, beyond their factor.
 struct Tally {
   double count = 0;        ///< Rows of positive precision weight, plus all counts. Exact to 2^53.
   double log_weights = 0;  ///< The sum of the logs of the positive precision weights.
 
+  /// How many times a factor's entries have been rounded: once for each row of positive weight,
+  /// and more if they took a route that loses digits.
+  double roundings = 0;
+
   Tally& operator+=(const Tally& other) {
     count += other.count;
     log_weights += other.log_weights;
+    roundings += other.roundings;
     return *this;
   }
 };
@@ -32,6 +38,11 @@ inline bool is_valid_weight(const double& weight) {
 /// The size that the values in a row of this weight must stay under.
 inline double value_limit(double weight) {
   return largest_value / std::sqrt(std::max(weight, 1.0));
+}
+
+/// An estimated error, kept as small as values must be.
+inline double bounded_blur(const double& blur, double weight) {
+  return is_below(blur, value_limit(weight)) ? blur : value_limit(weight);
 }
 
 [[noreturn]] inline void fail_weight(double weight, Index row) {
@@ -60,15 +71,27 @@ struct Rows {
   const Table* y;        ///< Absent for predictions, which leave Y at the origin.
   const Table* weights;  ///< Absent if all are 1.
   WeightKind kind;
+  const Threads* threads = nullptr;
 
   [[nodiscard]] Index size() const { return x.rows(); }
   [[nodiscard]] double weight(Index row) const {
     return weights != nullptr ? weights->at(row, 0) : 1;
   }
 
-  [[nodiscard]] bool is_thread_safe() const {
-    return x.is_thread_safe() && (y == nullptr || y->is_thread_safe()) &&
-           (weights == nullptr || weights->is_thread_safe());
+  /// Null unless the caller has threads, and all the tables allow them.
+  [[nodiscard]] const Threads* usable_threads() const {
+    const auto is_safe = [](const Table* table) {
+      return table == nullptr || table->is_thread_safe();
+    };
+    return threads != nullptr && is_safe(&x) && is_safe(y) && is_safe(weights) ? threads : nullptr;
+  }
+
+  /// The relative error of column j > 0 of [1 X Y], beyond a double's.
+  [[nodiscard]] double rounding(Index j) const {
+    return j <= inputs.count ? x.rounding() : y->rounding();
+  }
+  [[nodiscard]] bool has_floats() const {
+    return x.rounding() > 0 || (y != nullptr && y->rounding() > 0);
   }
 
   /// For the block after this one, unless the model skips inputs.

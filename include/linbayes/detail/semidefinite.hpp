@@ -34,8 +34,8 @@ Matrix semidefinite_root(const char* name, const Matrix& matrix, double rounding
   }
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(scaled);
   const auto& values = solver.eigenvalues();
-  const double zero = std::sqrt(static_cast<double>(size)) * rounding_epsilons * rounding *
-                      std::max(values[size - 1], 1.0);
+  const double zero =
+      std::sqrt(static_cast<double>(size)) * 4 * rounding * std::max(values[size - 1], 1.0);
   if (values[0] < -10 * zero) {
     fail(name, " must be positive semidefinite, but it has a negative eigenvalue");
   }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -15,6 +17,7 @@ namespace linbayes::detail {
 /// One-hot columns are exactly collinear, and leave pivots of rounding error. The first pass sets
 /// such pivots to 0 and fits Y. The second takes Y's residuals from the rows themselves, and with
 /// them a mixture of the combinations that were taken to vanish, to confirm that they do.
+/// What is left of that mixture is this route's error.
 class SparseRoute {
  public:
   /// A rare category grows the errors by about the number of rows, and that must not cost the fast
@@ -31,21 +34,22 @@ class SparseRoute {
         block_(1, origin.size()) {}
 
   /// Nothing, if this route cannot give the factor accurately.
-  std::optional<Factor<>> factor() && {
-    const Eigen::VectorXd full_squares = add_products();
+  std::optional<BatchFactor> factor() && {
+    const auto [full_squares, typical_squares] = add_products();
     const Eigen::VectorXd least_pivots = 1e-11 * full_squares;
     Factor<> first = gram_;
     dispatch<Cholesky>(first.view(), block_.multipliers(), least_pivots.data());
 
     // Row j of `fit` belongs to column j of [1 X]. Its last column is the mixture.
     Fit fit(inputs_, outputs_ + 1);
-    Eigen::VectorXd errors = Eigen::VectorXd::Zero(gram_.size());
+    RankScan scan(gram_.size());
+    double* const errors = scan.errors();
     Eigen::VectorXd solution = Eigen::VectorXd::Zero(inputs_);
     for (Index j = 0; j < inputs_; ++j) {
       if (first.pivot(j) > 0) {
-        errors[j] = std::sqrt(gram_.unit(j, j) / largest_error_growth);
+        errors[j] = gram_.unit(j, j) / largest_error_growth;
       } else if (full_squares[j] > 0) {
-        solution[j] = (2 + std::sin(static_cast<double>(j))) / std::sqrt(full_squares[j]);
+        solution[j] = (2 + std::sin(static_cast<double>(j))) / std::sqrt(typical_squares[j]);
       }
     }
     const auto vanishing = static_cast<double>((solution.array() != 0).count());
@@ -65,19 +69,21 @@ class SparseRoute {
     for (Index output = 0; output < outputs_; ++output) {
       // The residuals of an exact fit are rounding errors, with no digits to keep.
       const double squares = gram_.unit(inputs_ + output, inputs_ + output);
-      errors[inputs_ + output] = squares > 1e-20 * output_squares[output]
-                                     ? std::sqrt(squares / largest_gram_error_growth)
-                                     : 0;
+      errors[inputs_ + output] =
+          squares > 1e-20 * output_squares[output] ? squares / largest_gram_error_growth : 0;
     }
-    if (!all_finite(diagonal()) || !(unexplained <= square(100 * epsilon<>) * vanishing)) {
+    // The combinations have the errors of a Gram matrix, which the columns can explain. But so can
+    // they explain a real direction that was taken to vanish in place of a later one.
+    if (!all_finite(diagonal()) || !is_below(mixture_squares, 1e-20 * vanishing + smallest_pivot) ||
+        !(unexplained <= square(100 * epsilon<>) * vanishing)) {
       return std::nullopt;
     }
     dispatch<Cholesky>(gram_.view(), block_.multipliers(), least_pivots.data());
-    if (first_lost_pivot(gram_, errors.data(), gram_.size())) {
+    if (!kept_digits(scan, gram_, gram_.size())) {
       return std::nullopt;
     }
     restore_outputs(gram_, fit.leftCols(outputs_));
-    return std::move(gram_);
+    return BatchFactor{std::move(gram_), mixture_squares / square(epsilon<>)};
   }
 
  private:
@@ -112,18 +118,40 @@ class SparseRoute {
     }
   }
 
-  /// Returns the squares that each column of [1 X] would have with an entry in every row. Rounding
-  /// in a rare column's pivot is relative to those, since it comes from the other columns.
-  Eigen::VectorXd add_products() {
-    Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(gram_.size());
+  /// The squares that each column of [1 X] would have with an entry in every row. Rounding in a
+  /// rare column's pivot is relative to those, since it comes from the other columns.
+  struct FullSquares {
+    Eigen::VectorXd by_mean;
+    Eigen::VectorXd by_geometric_mean;  ///< To a factor of 2. No spike inflates these.
+  };
+
+  FullSquares add_products() {
+    struct Sums {
+      double weight = 0;
+      double entries = 0;
+      double bits = 0;  ///< Those of a positive double are close to its scaled logarithm.
+    };
+    std::vector<Sums> columns(static_cast<std::size_t>(gram_.size()));
+    double rows = 0;
     for_each_row([&](double weight) {
       add_row(weight, 0);
-      for (const auto& entry : entries_) {
-        weights[entry.column] += weight;
+      ++rows;
+      for (const auto& [column, value] : entries_) {
+        Sums& sums = columns[static_cast<std::size_t>(column)];
+        sums.weight += weight;
+        sums.entries += is_zero(value) ? 0 : 1;
+        sums.bits += static_cast<double>(std::bit_cast<std::int64_t>(weight * value * value));
       }
     });
-    Eigen::VectorXd squares = (weights > 0).select(diagonal().array() / weights * weights[0], 0);
-    squares.tail(outputs_).setZero();
+    FullSquares squares{Eigen::VectorXd::Zero(gram_.size()), Eigen::VectorXd::Zero(gram_.size())};
+    for (Index j = 0; j < inputs_; ++j) {
+      const Sums& sums = columns[static_cast<std::size_t>(j)];
+      if (sums.entries > 0 && is_finite(gram_.unit(j, j))) {
+        squares.by_mean[j] = gram_.unit(j, j) / sums.weight * columns.front().weight;
+        const auto typical = static_cast<std::int64_t>(sums.bits / sums.entries);
+        squares.by_geometric_mean[j] = rows * std::bit_cast<double>(typical);
+      }
+    }
     return squares;
   }
 

@@ -82,7 +82,7 @@ class SparseTable final : public Table {
  public:
   SparseTable(const Matrix& matrix, bool transposed)
       : Table(transposed ? matrix.cols() : matrix.rows(),
-              transposed ? matrix.rows() : matrix.cols()),
+              transposed ? matrix.rows() : matrix.cols(), extra_rounding<Matrix>()),
         rows_(matrix, transposed) {}
 
   [[nodiscard]] bool is_thread_safe() const override { return true; }
@@ -104,8 +104,8 @@ class SparseTable final : public Table {
     dispatch<Pack>(Strided<double>{dense.data(), 1, count}, selection, &target);
   }
 
-  [[nodiscard]] std::optional<Factor<>> factor(const Rows& rows, Intercept intercept,
-                                               const Eigen::VectorXd& typical_row) const override {
+  [[nodiscard]] std::optional<BatchFactor> factor(
+      const Rows& rows, Intercept intercept, const Eigen::VectorXd& typical_row) const override {
     return pays(rows) ? SparseRoute(rows_, rows, intercept, typical_row).factor() : std::nullopt;
   }
 

@@ -31,6 +31,12 @@ void check_row_values(const char* name, const Values& table, Index row, Selectio
 
 struct Rows;
 
+/// The factor of one batch alone, and the roundings that its route's errors are worth.
+struct BatchFactor {
+  Factor<> factor;
+  double extra_roundings = 0;
+};
+
 /// A way to find fitted values and leverages.
 class Projector {
  public:
@@ -49,7 +55,8 @@ class Projector {
 /// for each type of argument.
 class Table {
  public:
-  Table(Index rows, Index columns) : rows_(rows), columns_(columns) {}
+  Table(Index rows, Index columns, double rounding)
+      : rows_(rows), columns_(columns), rounding_(rounding) {}
   Table(const Table&) = delete;
   Table(Table&&) = delete;
   Table& operator=(const Table&) = delete;
@@ -58,6 +65,14 @@ class Table {
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
+
+  /// The relative error of its values, beyond a double's.
+  [[nodiscard]] double rounding() const { return rounding_; }
+
+  /// As the inputs of `rows`, which have this total weight: adds each selected column's squared
+  /// errors that are not relative to its values.
+  virtual void add_blur(const Rows& /*rows*/, double /*weight*/, double* /*errors*/) const {}
+
   [[nodiscard]] virtual double at(Index row, Index column) const = 0;
 
   /// Copies `count` rows of a column, from row `first` on. Dense tables repeat this loop, so that
@@ -84,7 +99,7 @@ class Table {
   [[nodiscard]] virtual Lookahead lookahead(Index /*first*/, Index /*count*/) const { return {}; }
 
   // As the inputs of `rows`, a table may know a faster way than by dense blocks.
-  [[nodiscard]] virtual std::optional<Factor<>> factor(
+  [[nodiscard]] virtual std::optional<BatchFactor> factor(
       const Rows& /*rows*/, Intercept /*intercept*/, const Eigen::VectorXd& /*typical_row*/) const {
     return std::nullopt;
   }
@@ -96,6 +111,7 @@ class Table {
  private:
   Index rows_;
   Index columns_;
+  double rounding_;
 };
 
 }  // namespace linbayes::detail

@@ -17,7 +17,7 @@ struct WeightSurvey {
 inline WeightSurvey survey_weights(const Rows& rows) {
   if (rows.weights == nullptr) {
     const auto count = static_cast<double>(rows.size());
-    return {.tally = {.count = count}, .total = count};
+    return {.tally = {.count = count, .roundings = count}, .total = count};
   }
   double total = 0;
   double heaviest = 0;
@@ -45,9 +45,8 @@ inline WeightSurvey survey_weights(const Rows& rows) {
       log_weights += log_positive_product(weights.data(), count);
     }
   }
-  return {{rows.kind == WeightKind::count ? total : static_cast<double>(positive), log_weights},
-          total,
-          heaviest_row};
+  const auto used = static_cast<double>(positive);
+  return {{rows.kind == WeightKind::count ? total : used, log_weights, used}, total, heaviest_row};
 }
 
 }  // namespace linbayes::detail

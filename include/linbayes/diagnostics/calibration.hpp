@@ -61,8 +61,10 @@ inline CalibrationCurve count_coverage(const Eigen::VectorXd& pit, const Eigen::
 /// From PIT values, which may be pooled over models or gathered along a stream.
 template <RealMatrix Values>
 [[nodiscard]] CalibrationCurve calibration_curve(const Values& pit) {
-  return detail::count_coverage(detail::checked_vector("pit", pit, pit.size()),
-                                Eigen::VectorXd::Ones(pit.size()));
+  return detail::with_memory(detail::Need::of(pit.size(), 2), [&] {
+    return detail::count_coverage(detail::checked_vector("pit", pit, pit.size()),
+                                  Eigen::VectorXd::Ones(pit.size()));
+  });
 }
 
 /// From predictions of held-out rows, and what was observed there.

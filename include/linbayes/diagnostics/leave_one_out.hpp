@@ -8,6 +8,7 @@
 
 #include "linbayes/core/posterior.hpp"
 #include "linbayes/diagnostics/calibration.hpp"
+#include "linbayes/diagnostics/same_rows.hpp"
 #include "linbayes/models/curve.hpp"
 
 namespace linbayes {
@@ -31,7 +32,9 @@ struct LeaveOneOut {
   [[nodiscard]] Vector pit() const { return linbayes::pit(predictive, observed); }
 
   [[nodiscard]] CalibrationCurve calibration_curve() const {
-    return detail::count_coverage(pit().template cast<double>(), counts.template cast<double>());
+    return detail::with_memory(detail::Need::of(counts.size(), 3), [this] {
+      return detail::count_coverage(pit().template cast<double>(), counts.template cast<double>());
+    });
   }
 };
 
@@ -51,7 +54,7 @@ class LeaveOneOutSolver {
       fail("X and y must be the rows that the model has seen, but they count ", tally.count,
            " and it has seen ", model.count());
     }
-    const double log_weights = model.belief().state().tally.log_weights;
+    const double log_weights = model.belief().tally().log_weights;
     if (std::abs(tally.log_weights - log_weights) > 1e-6 * (tally.count + std::abs(log_weights))) {
       fail("pass the precision weights that the model was fitted with: these are not the same");
     }
@@ -92,7 +95,8 @@ class LeaveOneOutSolver {
       Model easy(model_.prior());
       const auto table = make_table(easy_weights, 1);
       easy.update(Rows{rows_.x, rows_.inputs, rows_.y, &table,
-                       rows_.kind == WeightKind::count ? rows_.kind : WeightKind::precision});
+                       rows_.kind == WeightKind::count ? rows_.kind : WeightKind::precision,
+                       rows_.threads});
       refit(easy, hard);
     }
     return {std::move(used_),
@@ -123,6 +127,7 @@ class LeaveOneOutSolver {
     const double rounding = square(100 * epsilon<>) * factor.centred_squares()[output];
     std::vector<Index> hard;
     Block block(rows_.size(), factor.size());
+    SameRows same_rows(model_.belief());
     Index entry = 0;
     block.for_each_view(0, rows_.size(), [&](Index first, BlockView view) {
       rows_.pack_weighted(first, factor.frame(), view, block.row_scales());
@@ -154,7 +159,9 @@ class LeaveOneOutSolver {
           hard.push_back(entry);
         }
       }
+      same_rows.add(view, block.leverages());
     });
+    same_rows.check();
     return hard;
   }
 
@@ -208,16 +215,20 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
           RowWeights W = Unweighted>
 [[nodiscard]] LeaveOneOut<Scalar> leave_one_out(const Posterior<Scalar, Inputs>& model, const X& x,
                                                 const Y& y, const W& weights = {}) {
-  return detail::with_observations(
-      model.belief().layout(), x, y, weights, [&](const detail::Rows& rows) {
-        return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
-      });
+  const auto solve = [&](const detail::Rows& rows) {
+    return detail::LeaveOneOutSolver<Scalar, Inputs>(model, rows).solve();
+  };
+  return detail::with_memory(
+      model.belief().peak() + detail::Need::of(x.rows(), 7) + detail::copy_of(x),
+      [&] { return detail::with_observations(model.belief().layout(), x, y, weights, solve); });
 }
 
 template <Real Scalar, RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>
 [[nodiscard]] LeaveOneOut<Scalar> leave_one_out(const Curve<Scalar>& curve, const X& x, const Y& y,
                                                 const W& weights = {}) {
-  return leave_one_out(curve.posterior(), detail::Expanded(x, curve.basis()), y, weights);
+  return detail::with_expanded(x, curve.basis(), [&](const auto& rows) {
+    return leave_one_out(curve.posterior(), rows, y, weights);
+  });
 }
 
 }  // namespace linbayes

@@ -40,36 +40,37 @@ template <class Model, RealMatrix X, RealMatrix Y, Statistic Function,
                                                Function statistic, Engine& engine,
                                                Index draws = 1000, const W& weights = {}) {
   detail::checked_count("draws", draws, 1, Eigen::Dynamic);
-  const Index rows = model.latent(x).size();
+  const Index rows = model.predict(x, weights).size();
   const Eigen::VectorXd real = detail::finite_vector("y", y, rows);
-  const auto weight_table = detail::make_weight_table(weights.values, rows);
-  detail::check_rows("weights", weight_table, rows);
-  Eigen::VectorXd spreads(rows);
-  for (Index row = 0; row < rows; ++row) {
-    spreads[row] = 1 / std::sqrt(detail::checked_prediction_weight(weight_table.at(row, 0), row));
-  }
-
-  PredictiveCheck check{Eigen::VectorXd(draws), Eigen::VectorXd(draws)};
-  detail::Variates variates(engine);
-  Eigen::VectorXd made_up(rows);
-  for (Index draw = 0; draw < draws; ++draw) {
-    const auto function = model.sample_function(engine);
-    const Eigen::VectorXd latent = function.evaluate(x).template cast<double>();
-    const double noise = function.noise_stddev();
+  return detail::with_memory(detail::Need::of(rows, 3) + detail::Need::of(draws, 2), [&] {
+    const auto weight_table = detail::make_weight_table(weights.values, rows);
+    Eigen::VectorXd spreads(rows);
     for (Index row = 0; row < rows; ++row) {
-      made_up[row] = latent[row] + noise * spreads[row] * variates.normal();
+      spreads[row] = 1 / std::sqrt(weight_table.at(row, 0));
     }
-    if constexpr (std::invocable<Function, const Eigen::VectorXd&>) {
-      check.observed[draw] = draw == 0 ? statistic(real) : check.observed[0];
-      check.replicated[draw] = statistic(made_up);
-    } else {
-      check.observed[draw] = statistic(real, latent);
-      check.replicated[draw] = statistic(made_up, latent);
+
+    PredictiveCheck check{Eigen::VectorXd(draws), Eigen::VectorXd(draws)};
+    detail::Variates variates(engine);
+    Eigen::VectorXd made_up(rows);
+    for (Index draw = 0; draw < draws; ++draw) {
+      const auto function = model.sample_function(engine);
+      const Eigen::VectorXd latent = function.evaluate(x).template cast<double>();
+      const double noise = function.noise_stddev();
+      for (Index row = 0; row < rows; ++row) {
+        made_up[row] = latent[row] + noise * spreads[row] * variates.normal();
+      }
+      if constexpr (std::invocable<Function, const Eigen::VectorXd&>) {
+        check.observed[draw] = draw == 0 ? statistic(real) : check.observed[0];
+        check.replicated[draw] = statistic(made_up);
+      } else {
+        check.observed[draw] = statistic(real, latent);
+        check.replicated[draw] = statistic(made_up, latent);
+      }
+      detail::check_not_nan("the statistic", check.observed[draw]);
+      detail::check_not_nan("the statistic", check.replicated[draw]);
     }
-    detail::check_not_nan("the statistic", check.observed[draw]);
-    detail::check_not_nan("the statistic", check.replicated[draw]);
-  }
-  return check;
+    return check;
+  });
 }
 
 }  // namespace linbayes

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <utility>
 
 #include "linbayes/detail/arguments.hpp"
 #include "linbayes/distributions/inverse_gamma.hpp"
@@ -14,7 +15,7 @@ class InverseWishart {
  public:
   template <RealMatrix Scatter>
   InverseWishart(double dof, const Scatter& scatter)
-      : dof_(dof), scatter_(scatter.template cast<double>()) {
+      : dof_(dof), scatter_(detail::evaluated<Eigen::MatrixXd>(scatter.template cast<double>())) {
     if (size() == 0 || scatter_.cols() != size() || !detail::all_finite(scatter_)) {
       detail::fail("scatter must be a finite square matrix; it is ", size(), " x ",
                    scatter_.cols());
@@ -27,15 +28,17 @@ class InverseWishart {
 
   [[nodiscard]] Index size() const { return scatter_.rows(); }
   [[nodiscard]] double dof() const { return dof_; }
-  [[nodiscard]] const Eigen::MatrixXd& scatter() const { return scatter_; }
+  [[nodiscard]] const Eigen::MatrixXd& scatter() const& { return scatter_; }
+  [[nodiscard]] Eigen::MatrixXd scatter() && { return std::move(scatter_); }
   [[nodiscard]] Eigen::MatrixXd mode() const {
-    return scatter_ / (dof_ + static_cast<double>(size()) + 1);
+    return detail::evaluated<Eigen::MatrixXd>(scatter_ / (dof_ + static_cast<double>(size()) + 1));
   }
 
   /// Infinite unless dof exceeds m + 1.
   [[nodiscard]] Eigen::MatrixXd mean() const {
     const double ratio = marginal_dof() > 2 ? 1 / (marginal_dof() - 2) : detail::infinity;
-    return scatter_.unaryExpr([ratio](double entry) { return detail::stretch(entry, ratio); });
+    return detail::evaluated<Eigen::MatrixXd>(
+        scatter_.unaryExpr([ratio](double entry) { return detail::stretch(entry, ratio); }));
   }
 
   /// The noise variance of one output.

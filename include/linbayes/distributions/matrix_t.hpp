@@ -31,15 +31,20 @@ class MatrixT {
   /// All coefficients of one output.
   [[nodiscard]] MultivariateT<Scalar> column(Index output) const {
     detail::check_index("output", output, location_.cols());
-    return {detail::Unchecked(), location_.col(output),
-            row_root_ * detail::safe_norm(output_root_.row(output)), dof_};
+    return detail::with_memory(detail::Need::of(row_root_.size()), [&]() -> MultivariateT<Scalar> {
+      return {detail::Unchecked(), location_.col(output),
+              row_root_ * detail::safe_norm(output_root_.row(output)), dof_};
+    });
   }
 
   /// One coefficient, across the outputs.
   [[nodiscard]] MultivariateT<Scalar, Outputs> row(Index j) const {
     detail::check_index("the coefficient", j, location_.rows());
-    return {detail::Unchecked(), location_.row(j).transpose(),
-            output_root_ * detail::safe_norm(row_root_.row(j)), dof_};
+    return detail::with_memory(detail::Need::of(output_root_.size()),
+                               [&]() -> MultivariateT<Scalar, Outputs> {
+                                 return {detail::Unchecked(), location_.row(j).transpose(),
+                                         output_root_ * detail::safe_norm(row_root_.row(j)), dof_};
+                               });
   }
 
   [[nodiscard]] StudentT<Scalar> marginal(Index j, Index output) const {

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "linbayes/detail/owned.hpp"
 #include "linbayes/distributions/student_t.hpp"
 
 namespace linbayes {
@@ -35,6 +36,7 @@ class MixtureT {
 
   [[nodiscard]] Scalar pdf(double value) const { return std::exp(log_pdf(value)); }
   [[nodiscard]] Scalar log_pdf(double value) const {
+    check_has_components();
     double largest = -detail::infinity;
     double sum = 0;
     for (const auto& [weight, t] : components_) {
@@ -71,6 +73,7 @@ class MixtureT {
 
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Scalar sample(Engine& engine) const {
+    check_has_components();
     double left = detail::Variates(engine).uniform();
     const auto chosen =
         std::find_if(components_.begin(), components_.end() - 1,
@@ -82,6 +85,12 @@ class MixtureT {
   template <Real>
   friend class MixtureTBatch;
 
+  void check_has_components() const {
+    if (components_.empty()) {
+      detail::fail_moved_from();
+    }
+  }
+
   /// In double, and mirrored if `side` is -1.
   static StudentT<> widen(const StudentT<Scalar>& t, double side = 1) {
     return {detail::Unchecked(), side * t.location(), t.scale(), t.dof()};
@@ -89,6 +98,7 @@ class MixtureT {
 
   template <std::invocable<const StudentT<>&> Function>
   [[nodiscard]] double average(Function function) const {
+    check_has_components();
     double sum = 0;
     for (const auto& [weight, t] : components_) {
       sum += weight * function(widen(t));
@@ -97,6 +107,7 @@ class MixtureT {
   }
 
   [[nodiscard]] double exact_mean() const {
+    check_has_components();
     const double first = components_.front().distribution.location();
     return first + average([&](const StudentT<>& t) { return t.location() - first; });
   }
@@ -114,8 +125,10 @@ class MixtureT {
   };
 
   [[nodiscard]] std::vector<Shape> shapes_at(double p) const {
+    check_has_components();
     std::vector<Shape> shapes;
-    shapes.reserve(components_.size());
+    detail::with_memory(detail::Need::of(std::ssize(components_), 3),
+                        [&] { shapes.reserve(components_.size()); });
     for (const Component& component : components_) {
       const detail::StandardT standard(component.distribution.dof());
       shapes.push_back({standard, standard.quantile(p)});
@@ -164,8 +177,9 @@ class MixtureT {
       const double next = value - gap * below / density;
       (gap < 0 ? lower : upper) = value;
       const bool is_inside = detail::is_finite(next) && lower <= next && next <= upper;
-      if (is_inside && (std::abs(gap) < 1e-13 || next == value)) {
-        return next;
+      // Between far components the density all but vanishes, and even a tiny gap gives a long step.
+      if (std::abs(gap) < 1e-13 || next == value) {
+        return value;
       }
       const bool gains =
           is_inside && std::abs(gap) < last_gap / 2 && next != lower && next != upper;

@@ -25,9 +25,12 @@ class MixtureTBatch {
   MixtureTBatch(detail::Unchecked /*tag*/, std::vector<Component> components)
       : components_(std::move(components)) {}
 
-  [[nodiscard]] Index size() const { return components_.front().distribution.size(); }
+  [[nodiscard]] Index size() const {
+    return components_.empty() ? 0 : components_.front().distribution.size();
+  }
 
   [[nodiscard]] MixtureT<Scalar> operator[](Index row) const {
+    detail::check_index("row", row, size());
     MixtureT<Scalar> result = blank();
     fill(result, row);
     return result;
@@ -80,7 +83,8 @@ class MixtureTBatch {
   /// With the weights and the degrees of freedom, which all rows share.
   [[nodiscard]] One blank() const {
     std::vector<typename One::Component> standard;
-    standard.reserve(components_.size());
+    detail::with_memory(detail::Need::of(std::ssize(components_), 4),
+                        [&] { standard.reserve(components_.size()); });
     for (const auto& [weight, batch] : components_) {
       standard.push_back({weight, {detail::Unchecked(), 0, 1, batch.dof()}});
     }
@@ -95,7 +99,8 @@ class MixtureTBatch {
 
   template <std::invocable<const One&, Index> Function>
   [[nodiscard]] Vector each(Function function) const {
-    Vector result(size());
+    Vector result =
+        detail::with_memory(detail::Need::of(size()), [this] { return Vector(size()); });
     One one = blank();
     for (Index row = 0; row < size(); ++row) {
       fill(one, row);

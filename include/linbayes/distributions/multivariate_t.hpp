@@ -50,41 +50,48 @@ class MultivariateT {
     if constexpr (Size != Eigen::Dynamic) {
       return root_.lazyProduct(root_.transpose()).template cast<Scalar>();
     } else {
-      return detail::narrowed<Scalar>(deferred_ && deferred_->make_matrix
-                                          ? deferred_->make_matrix()
-                                          : detail::times_transpose(root()));
+      return detail::with_memory(2 * detail::Need::of(size(), size()), [this] {
+        return detail::narrowed<Scalar>(deferred_ && deferred_->make_matrix
+                                            ? deferred_->make_matrix()
+                                            : detail::times_transpose(root()));
+      });
     }
   }
 
   /// The location. With 1 degree of freedom or fewer, that is a mean only by symmetry.
-  [[nodiscard]] Vector mean() const { return location_; }
+  [[nodiscard]] Vector mean() const { return detail::evaluated<Vector>(location_); }
 
   /// Infinite with 2 degrees of freedom or fewer.
   [[nodiscard]] Matrix covariance() const {
     const double ratio = detail::StandardT::variance(dof_);
-    return scale_matrix().unaryExpr(
+    Matrix result = scale_matrix();
+    result = result.unaryExpr(
         [ratio](Scalar entry) { return static_cast<Scalar>(detail::stretch(entry, ratio)); });
+    return result;
   }
 
   [[nodiscard]] StudentT<Scalar> marginal(Index j) const {
     detail::check_index("the component", j, size());
-    return {detail::Unchecked(), location_[j],
-            deferred_ ? deferred_->marginal_scale(j) : detail::safe_norm(root_.row(j)), dof_};
+    const double scale = detail::with_memory(detail::Need::of(size(), 32), [&] {
+      return deferred_ ? deferred_->marginal_scale(j) : detail::safe_norm(root_.row(j));
+    });
+    return {detail::Unchecked(), location_[j], scale, dof_};
   }
 
   [[nodiscard]] StudentTBatch<Scalar> marginals() const {
-    Eigen::VectorX<Scalar> scales(size());
+    auto scales = detail::evaluated<Eigen::VectorX<Scalar>>(location_);
     for (Index j = 0; j < size(); ++j) {
       scales[j] = marginal(j).scale();
     }
-    return {detail::Unchecked(), location_, std::move(scales), dof_};
+    return {detail::Unchecked(), detail::evaluated<Eigen::VectorX<Scalar>>(location_),
+            std::move(scales), dof_};
   }
 
   /// If the scale matrix is singular, this is infinite where the mass lies and -infinity elsewhere.
   template <RealVector Value>
   [[nodiscard]] Scalar log_pdf(const Value& value) const {
     detail::check_size("value", value, size());
-    Eigen::Matrix<double, Size, 1> z(size());
+    auto z = detail::evaluated<Exact>(Exact::Zero(size()));
     detail::copy_values(value, detail::Selection{size()}, z.data());
     z -= location_.template cast<double>();
     for (const double& entry : z) {
@@ -121,17 +128,21 @@ class MultivariateT {
   [[nodiscard]] Vector sample(Engine& engine) const {
     detail::Variates variates(engine);
     const double divisor = variates.chi_ratio(dof_);
-    Eigen::Matrix<double, Size, 1> draw = location_.template cast<double>();
+    auto draw = detail::evaluated<Exact>(location_.template cast<double>());
     for (Index j = 0; j < size(); ++j) {
       draw += variates.normal() / divisor * root().col(j);
     }
-    return draw.template cast<Scalar>();
+    return detail::evaluated<Vector>(draw.template cast<Scalar>());
   }
 
  private:
+  using Exact = Eigen::Matrix<double, Size, 1>;
+
   [[nodiscard]] const Root& root() const {
     if constexpr (Size == Eigen::Dynamic) {
-      return deferred_ ? deferred_->root.get(deferred_->make) : root_;
+      return detail::with_memory(3 * detail::Need::of(size(), size()), [this]() -> const Root& {
+        return deferred_ ? deferred_->root.get(deferred_->make) : root_;
+      });
     } else {
       return root_;
     }

@@ -29,14 +29,19 @@ class MultivariateTBatch {
 
   [[nodiscard]] MultivariateT<Scalar, Outputs> operator[](Index row) const {
     detail::check_index("row", row, size());
-    return {detail::Unchecked(), location_.row(row).transpose(), spreads_[row] * root_, dof_};
+    return detail::with_memory(
+        detail::Need::of(root_.size()), [&]() -> MultivariateT<Scalar, Outputs> {
+          return {detail::Unchecked(), location_.row(row).transpose(), spreads_[row] * root_, dof_};
+        });
   }
 
   /// One output, at every row.
   [[nodiscard]] StudentTBatch<Scalar> marginal(Index output) const {
     detail::check_index("output", output, location_.cols());
     const auto scale = static_cast<Scalar>(detail::safe_norm(root_.row(output)));
-    return {detail::Unchecked(), location_.col(output), spreads_ * scale, dof_};
+    return detail::with_memory(detail::Need::of(size(), 2), [&]() -> StudentTBatch<Scalar> {
+      return {detail::Unchecked(), location_.col(output), spreads_ * scale, dof_};
+    });
   }
 
  private:

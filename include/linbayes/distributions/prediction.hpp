@@ -54,7 +54,7 @@ class PredictionBatch : public StudentTBatch<Scalar> {
     return {distribution, leverages_[row]};
   }
 
-  [[nodiscard]] Vector leverage() const { return leverages_; }
+  [[nodiscard]] Vector leverage() const { return detail::evaluated<Vector>(leverages_); }
   [[nodiscard]] Vector noise_share() const { return collect(&Prediction<Scalar>::noise_share); }
   [[nodiscard]] Vector coefficient_share() const {
     return collect(&Prediction<Scalar>::coefficient_share);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -18,7 +19,8 @@ class StudentTBatch {
   StudentTBatch(detail::Unchecked /*tag*/, Vector location, Vector scale, double dof)
       : location_(std::move(location)), scale_(std::move(scale)), dof_(dof) {}
 
-  [[nodiscard]] Index size() const { return location_.size(); }
+  /// 0 once either vector has been given away.
+  [[nodiscard]] Index size() const { return std::min(location_.size(), scale_.size()); }
 
   [[nodiscard]] StudentT<Scalar> operator[](Index row) const {
     detail::check_index("row", row, size());
@@ -32,7 +34,7 @@ class StudentTBatch {
   [[nodiscard]] Vector scale() && { return std::move(scale_); }
   [[nodiscard]] double dof() const { return dof_; }
 
-  [[nodiscard]] Vector mean() const { return location_; }
+  [[nodiscard]] Vector mean() const { return detail::evaluated<Vector>(location_); }
   [[nodiscard]] Vector variance() const {
     return each([&](Index row) { return at(row).variance(); });
   }
@@ -51,7 +53,9 @@ class StudentTBatch {
 
   template <RealMatrix Values>
   [[nodiscard]] Vector pdf(const Values& values) const {
-    return log_pdf(values).unaryExpr([](Scalar value) { return std::exp(value); });
+    Vector result = log_pdf(values);
+    result = result.unaryExpr([](Scalar value) { return std::exp(value); });
+    return result;
   }
 
   template <RealMatrix Values>
@@ -83,7 +87,8 @@ class StudentTBatch {
  protected:
   template <std::invocable<Index> Function>
   [[nodiscard]] Vector each(Function function) const {
-    Vector result(size());
+    Vector result =
+        detail::with_memory(detail::Need::of(size()), [this] { return Vector(size()); });
     for (Index row = 0; row < size(); ++row) {
       result[row] = static_cast<Scalar>(function(row));
     }

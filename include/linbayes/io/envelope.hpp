@@ -7,6 +7,7 @@
 #include <istream>
 #include <ostream>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "linbayes/io/words.hpp"
@@ -15,7 +16,6 @@
 namespace linbayes::detail {
 
 inline constexpr Word magic_word = 0x73657961626E696C;  // "linbayes"
-inline constexpr Word format_version = 1;
 
 /// Words pass through a buffer of this many, in little-endian order on any machine.
 inline constexpr std::size_t piece_words = 512;
@@ -68,15 +68,21 @@ inline void check_checksum(std::istream& in, boost::crc_32_type crc, const char*
   WordReader::expect(stored.front() == expected, otherwise);
 }
 
-inline void write_envelope(std::ostream& out, std::span<const Word> words) {
-  write_checked(out, std::array<Word, 3>{magic_word, format_version, words.size()});
+inline void write_envelope(std::ostream& out, std::span<const Word> words,
+                           Word version = format_version) {
+  write_checked(out, std::array<Word, 3>{magic_word, version, words.size()});
   write_checked(out, words);
   if (!out.flush()) {
     fail<IoError>("could not write the model: the stream has failed");
   }
 }
 
-inline std::vector<Word> read_envelope(std::istream& in) {
+struct Contents {
+  Word version;
+  std::vector<Word> words;
+};
+
+inline Contents read_envelope(std::istream& in) {
   if (!in) {
     fail<IoError>("could not read a model: the stream has failed, or its file did not open");
   }
@@ -95,9 +101,9 @@ inline std::vector<Word> read_envelope(std::istream& in) {
 
   crc.reset();
   std::vector<Word> words;
-  read_words(in, header[2], words, crc);
+  with_memory({static_cast<double>(header[2])}, [&] { read_words(in, header[2], words, crc); });
   check_checksum(in, crc, "its checksum does not match");
-  return words;
+  return {header[1], std::move(words)};
 }
 
 }  // namespace linbayes::detail

@@ -22,7 +22,8 @@ struct Sizes {
   Index outputs;
 };
 
-/// For each type that can be saved: its `kind`, `Scalar`, `fixed` sizes, `write` and `read`.
+/// For each type that can be saved: its `kind`, `Scalar`, `fixed` sizes, `write`, `read`, and
+/// the `footprint` of its words.
 template <class Model>
 struct Format;
 
@@ -38,6 +39,8 @@ struct Format<Summary<Scalar, Inputs, Outputs>>
     : FormatOf<ModelKind::summary, Scalar, Inputs, Outputs> {
   using Model = Summary<Scalar, Inputs, Outputs>;
 
+  static Need footprint(const Model& summary) { return summary.footprint(); }
+
   static void write(WordWriter& out, const Model& summary) {
     if (!write_held_rows(out, summary.held_rows())) {
       write_state(out, summary.state());
@@ -52,6 +55,10 @@ struct Format<Summary<Scalar, Inputs, Outputs>>
   }
 };
 
+inline bool is_rising(const std::vector<Index>& list) {
+  return std::ranges::adjacent_find(list, std::greater_equal()) == list.end();
+}
+
 inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
   CoefficientPrior prior{inputs,      static_cast<Intercept>(in.flag()),
                          in.vector(), in.matrix(),
@@ -64,11 +71,18 @@ inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
                          (prior.unit.size() == 0 || has_unit) &&
                          (prior.mean.cols() == 0 || prior.mean.rows() == size),
                      "a prior's sizes disagree");
-  WordReader::expect(
-      (prior.pivots.array() >= 0).all() &&
-          (prior.intercept == Intercept::yes || prior.pivots[0] == 0) &&
-          std::ranges::adjacent_find(prior.kept, std::greater_equal()) == prior.kept.end(),
-      "a prior's precisions are not valid");
+  WordReader::expect((prior.pivots.array() >= 0).all() &&
+                         (prior.intercept == Intercept::yes || prior.pivots[0] == 0) &&
+                         is_rising(prior.kept),
+                     "a prior's precisions are not valid");
+  if (in.version() > 1) {
+    prior.dormant = in.indices(size - 1);
+    const auto can_sleep = [&](Index j) {
+      return j > 0 && prior.pivots[j] > 0 && prior.unit.size() == 0;
+    };
+    WordReader::expect(is_rising(prior.dormant) && std::ranges::all_of(prior.dormant, can_sleep),
+                       "a prior's dormant columns are not valid");
+  }
   return prior;
 }
 
@@ -87,6 +101,10 @@ struct Format<Prior<Scalar, Inputs, Outputs>>
     : FormatOf<ModelKind::prior, Scalar, Inputs, Outputs> {
   using Model = Prior<Scalar, Inputs, Outputs>;
 
+  static Need footprint(const Model& prior) {
+    return Need::of(prior.terms().size() + prior.terms().unit.size());
+  }
+
   static void write(WordWriter& out, const Model& prior) {
     const CoefficientPrior& terms = prior.terms();
     out.flag(terms.intercept == Intercept::yes);
@@ -95,13 +113,15 @@ struct Format<Prior<Scalar, Inputs, Outputs>>
     out.matrix(terms.mean);
     out.indices(terms.kept);
     out.real(terms.log_stretch);
+    out.indices(terms.dormant);
     out.real(prior.noise().dof());
     out.real(prior.noise().known_stddev());
     out.matrix(prior.noise().scatter_root());
   }
 
   static Model read(WordReader& in, Sizes sizes) {
-    return {read_coefficient_prior(in, sizes.inputs), read_noise_prior(in)};
+    CoefficientPrior terms = read_coefficient_prior(in, sizes.inputs);
+    return {Need(), read_noise_prior(in), [&] { return std::move(terms); }};
   }
 };
 
@@ -111,6 +131,11 @@ struct Format<Posterior<Scalar, Inputs, Outputs>>
   using Model = Posterior<Scalar, Inputs, Outputs>;
   using PriorFormat = Format<Prior<Scalar, Inputs, Outputs>>;
 
+  static Need footprint(const Model& model) {
+    const auto* const dual = model.belief().dual();
+    return dual != nullptr ? dual->rows().footprint() : model.belief().footprint();
+  }
+
   static void write(WordWriter& out, const Model& model) {
     PriorFormat::write(out, model.prior());
     const auto& belief = model.belief();
@@ -118,33 +143,46 @@ struct Format<Posterior<Scalar, Inputs, Outputs>>
       return;
     }
     write_state(out, belief.state());
-    out.flag(belief.has_open_direction());
+    out.flag(belief.unsettled().has_flat);
     const auto& past = belief.forgetting();
     out.flag(past.has_forgotten);
-    for (const double value :
-         {past.dof, past.count, past.lost_evidence.sum, past.lost_evidence.product}) {
-      out.real(value);
-    }
+    out.real(past.dof);
+    out.flag(past.has_new_rows);
+    out.real(past.lost_evidence.sum);
+    out.real(past.lost_evidence.product);
     out.reals(past.largest_pivots.data(), belief.state().factor.size());
+    out.real(belief.unsettled().next_scan);
+    out.indices(belief.unsettled().asleep);
   }
 
   static Model read(WordReader& in, Sizes sizes) {
-    auto prior = PriorFormat::read(in, sizes);
+    const auto prior = PriorFormat::read(in, sizes);
     const Index size = prior.terms().size() + prior.checked_outputs(sizes.outputs);
     if (auto rows = read_held_rows(in, sizes.inputs, sizes.outputs)) {
-      return {std::move(prior), Summary<Scalar, Inputs, Outputs>(std::move(*rows))};
+      return {prior, Summary<Scalar, Inputs, Outputs>(std::move(*rows))};
     }
     const auto state = read_state(in, size, prior.intercept());
-    const bool has_open_direction = in.flag();
+    Unsettled unsettled{in.flag()};
     Forgetting<Eigen::Dynamic> past(prior.dof(sizes.outputs), size);
     past.has_forgotten = in.flag();
     past.dof = in.any_real();
-    past.count = in.non_negative();
+    if (in.version() > 1) {
+      past.has_new_rows = in.flag();
+    } else {
+      past.count_rows(state.tally.count - in.non_negative());
+    }
     past.lost_evidence = {in.real(), in.non_negative()};
     in.reals(past.largest_pivots.data(), size);
     WordReader::expect(!is_nan(past.dof) && is_finite(past.dof) != prior.noise().is_known(),
                        "the degrees of freedom are not valid");
-    return Model(typename Model::Belief(std::move(prior), state, past, has_open_direction));
+    if (in.version() > 1) {
+      unsettled.next_scan = in.non_negative();
+      unsettled.asleep = in.indices(size);
+      WordReader::expect(is_rising(unsettled.asleep) &&
+                             std::ranges::includes(prior.terms().dormant, unsettled.asleep),
+                         "its sleeping columns are not valid");
+    }
+    return Model(typename Model::Belief(prior, state, past, unsettled));
   }
 };
 
@@ -154,6 +192,11 @@ struct Format<Window<Scalar, Inputs, Outputs>>
   using Model = Window<Scalar, Inputs, Outputs>;
   using PriorFormat = Format<Prior<Scalar, Inputs, Outputs>>;
   using SummaryFormat = Format<Summary<Scalar, Inputs, Outputs>>;
+
+  static Need footprint(const Model& window) {
+    return Need::of(window.size(), window.inputs() + window.outputs()) +
+           window.stacks().of_new_rows.footprint();
+  }
 
   static void write(WordWriter& out, const Model& window) {
     out.integer(window.length());
@@ -168,14 +211,27 @@ struct Format<Window<Scalar, Inputs, Outputs>>
 
   static Model read(WordReader& in, Sizes sizes) {
     const Index length = in.integer(std::numeric_limits<Index>::max());
-    auto prior = PriorFormat::read(in, sizes);
+    const auto prior = PriorFormat::read(in, sizes);
     const Index values = sizes.inputs + sizes.outputs;
-    std::vector<double> old_rows = read_rows(in, length, values, 1);
+    std::vector<double> old_rows = read_stack(in, length, values);
     std::vector<double> new_rows =
-        read_rows(in, length - std::ssize(old_rows) / (values + 2), values, 1);
-    return {length, std::move(prior),
+        read_stack(in, length - std::ssize(old_rows) / (values + 2), values);
+    return {length, prior,
             typename Model::Stacks{std::move(old_rows), std::move(new_rows),
                                    SummaryFormat::read(in, sizes)}};
+  }
+
+  static std::vector<double> read_stack(WordReader& in, Index most, Index values) {
+    constexpr int floats = Model::float_inputs | Model::float_outputs;
+    std::vector<double> rows = read_rows(in, most, values, 1);
+    for (Index i = values + 1; i < std::ssize(rows); i += values + 2) {
+      double& marks = rows[static_cast<std::size_t>(i)];
+      WordReader::expect(
+          is_non_negative(marks) && marks <= Model::counted + (in.version() > 1 ? floats : 0),
+          "a row's marks are not valid");
+      marks += in.assumed_rounding() > 0 ? floats : 0;
+    }
+    return rows;
   }
 };
 
@@ -184,6 +240,8 @@ struct Format<Curve<Scalar, Outputs>>
     : FormatOf<ModelKind::curve, Scalar, Eigen::Dynamic, Outputs> {
   using Model = Curve<Scalar, Outputs>;
   using LinearFormat = Format<typename Model::Linear>;
+
+  static Need footprint(const Model& curve) { return LinearFormat::footprint(curve.posterior()); }
 
   static void write(WordWriter& out, const Model& curve) {
     out.integer(curve.basis().size());

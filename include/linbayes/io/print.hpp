@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <iomanip>
+#include <limits>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -50,6 +52,33 @@ inline TextRow input_names(const PrintOptions& options, Index inputs) {
   return names;
 }
 
+/// How many digits of a value reach the second digit of its scale, up to what its type holds.
+template <Real Scalar>
+int digits_for(Scalar value, Scalar scale) {
+  constexpr int most = std::numeric_limits<Scalar>::digits10 + 1;
+  if (!is_positive(std::abs(value)) || !is_finite(scale)) {
+    return 0;
+  }
+  const auto place = [](double size) { return static_cast<int>(std::floor(std::log10(size))); };
+  return scale > 0 ? std::min(place(std::abs(value)) - place(scale) + 2, most) : most;
+}
+
+/// With at least five digits. Any beyond those are shown even if they are zeros, unless the value
+/// is exact.
+template <Real Scalar>
+std::string text_to_scale(Scalar value, Scalar scale) {
+  const int digits = digits_for(value, scale);
+  if (digits <= 5) {
+    return text(value);
+  }
+  std::string shown =
+      text(scale > 0 ? std::showpoint : std::noshowpoint, std::setprecision(digits), value);
+  if (shown.back() == '.') {
+    shown.pop_back();
+  }
+  return shown;
+}
+
 template <Real Scalar>
 void print_output(std::ostream& out, const CoefficientPrior& prior,
                   const MultivariateT<Scalar>& coefficients, const InverseGamma& noise,
@@ -61,13 +90,21 @@ void print_output(std::ostream& out, const CoefficientPrior& prior,
     const auto [lower, upper] = t.interval(level);
     rows.push_back({column == 0 ? "(intercept)"
                                 : names[static_cast<std::size_t>(prior.selection()[column - 1])],
-                    text(t.location()), text(t.scale()), text(lower), text(upper)});
+                    text_to_scale(t.location(), t.scale()), text(t.scale()),
+                    text_to_scale(lower, t.scale()), text_to_scale(upper, t.scale())});
   }
   print_table(out, rows);
   const auto [lower, upper] = noise.interval(level);
-  out << text("\nNoise standard deviation: ", std::sqrt(noise.estimate()))
-      << (is_finite(noise.shape()) ? text(" (", std::sqrt(lower), " to ", std::sqrt(upper), ")\n")
-                                   : " (known)\n");
+  out << "\nNoise standard deviation: ";
+  if (is_finite(noise.shape())) {
+    const double estimate = std::sqrt(noise.estimate());
+    const auto shown = [scale = estimate / std::sqrt(4 * noise.shape())](double variance) {
+      return text_to_scale(std::sqrt(variance), scale);
+    };
+    out << text(shown(noise.estimate()), " (", shown(lower), " to ", shown(upper), ")\n");
+  } else {
+    out << text(std::sqrt(noise.estimate()), " (known)\n");
+  }
 }
 
 /// `model` is the posterior itself, or a Curve that holds it.
@@ -105,21 +142,25 @@ void print_model(std::ostream& out, const Model& model, const TextRow& names, do
 template <Real Scalar, int Inputs, int Outputs>
 void print(std::ostream& out, const Posterior<Scalar, Inputs, Outputs>& model,
            const PrintOptions& options = {}) {
-  detail::print_model(out, model, detail::input_names(options, model.inputs()), options.level);
+  detail::with_memory(detail::Need::of(model.inputs(), 32), [&] {
+    detail::print_model(out, model, detail::input_names(options, model.inputs()), options.level);
+  });
 }
 
 /// The names are those of the raw inputs.
 template <Real Scalar, int Outputs>
 void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
            const PrintOptions& options = {}) {
-  const bool is_lone = options.names.empty() && curve.inputs() == 1;
-  const detail::TextRow inputs =
-      is_lone ? detail::TextRow{"x"} : detail::input_names(options, curve.inputs());
-  detail::TextRow names;
-  for (const detail::BasisPart& part : curve.basis().parts()) {
-    part.append_names(inputs, names);
-  }
-  detail::print_model(out, curve, names, options.level);
+  detail::with_memory(detail::Need::of(curve.basis().size(), 32), [&] {
+    const bool is_lone = options.names.empty() && curve.inputs() == 1;
+    const detail::TextRow inputs =
+        is_lone ? detail::TextRow{"x"} : detail::input_names(options, curve.inputs());
+    detail::TextRow names;
+    for (const detail::BasisPart& part : curve.basis().parts()) {
+      part.append_names(inputs, names);
+    }
+    detail::print_model(out, curve, names, options.level);
+  });
 }
 
 /// Prints the members from the most probable down. The names are those of the members.
@@ -130,14 +171,17 @@ void print(std::ostream& out, const Mixture<Scalar>& mixture,
     detail::fail("names must have one entry for each of the ", mixture.size(),
                  " members, but it has ", names.size());
   }
-  const Eigen::VectorXd weights = mixture.weights();
-  std::vector<detail::TextRow> rows{{"", "weight", "log evidence"}};
-  for (const Index k : mixture.ranking()) {
-    rows.push_back({names.empty() ? detail::text("member ", k) : names[static_cast<std::size_t>(k)],
-                    detail::text(std::setprecision(3), weights[k]),
-                    detail::text(std::fixed, std::setprecision(3), mixture[k].log_evidence())});
-  }
-  detail::print_table(out, rows);
+  detail::with_memory(detail::Need::of(mixture.size(), 32), [&] {
+    const Eigen::VectorXd weights = mixture.weights();
+    std::vector<detail::TextRow> rows{{"", "weight", "log evidence"}};
+    for (const Index k : mixture.ranking()) {
+      rows.push_back(
+          {names.empty() ? detail::text("member ", k) : names[static_cast<std::size_t>(k)],
+           detail::text(std::setprecision(3), weights[k]),
+           detail::text(std::fixed, std::setprecision(3), mixture[k].log_evidence())});
+    }
+    detail::print_table(out, rows);
+  });
 }
 
 template <class Model>
@@ -149,8 +193,11 @@ std::ostream& operator<<(std::ostream& out, const Model& model) {
 
 template <Real Scalar>
 std::ostream& operator<<(std::ostream& out, const StudentT<Scalar>& t) {
-  return out << "StudentT(location " << t.location() << ", scale " << t.scale() << ", dof "
-             << t.dof() << ')';
+  const std::streamsize precision = out.precision();
+  out.precision(std::max<std::streamsize>(precision, detail::digits_for(t.location(), t.scale())));
+  out << "StudentT(location " << t.location();
+  out.precision(precision);
+  return out << ", scale " << t.scale() << ", dof " << t.dof() << ')';
 }
 
 }  // namespace linbayes

@@ -39,12 +39,14 @@ class Plot {
   Plot& points(const X& x, const Y& y, std::string label = {}) {
     const bool is_first = std::ranges::none_of(
         series_, [](const detail::Series& each) { return each.colour == ink; });
-    return add(std::move(label), {shape(detail::Mark::points, x, y)}, is_first ? ink : "");
+    return extend(x.size(), [&] {
+      add(std::move(label), {shape(detail::Mark::points, x, y)}, is_first ? ink : "");
+    });
   }
 
   template <RealMatrix X, RealMatrix Y>
   Plot& line(const X& x, const Y& y, std::string label = {}) {
-    return add(std::move(label), {shape(detail::Mark::curve, x, y)});
+    return extend(x.size(), [&] { add(std::move(label), {shape(detail::Mark::curve, x, y)}); });
   }
 
   /// The median and central bands of a model or a mixture with one input and one output.
@@ -61,17 +63,19 @@ class Plot {
   /// The same for any predictions along x, such as one output's or a slice through many inputs.
   template <RealMatrix X, PredictiveBatch Batch>
   Plot& bands(const X& x, const Batch& predictions, const BandOptions& options = {}) {
-    const detail::Shape median = shape(detail::Mark::curve, x, predictions.quantile(0.5));
-    std::vector<detail::Shape> shapes;
-    for (const double level : options.levels) {
-      const auto [lower, upper] = predictions.interval(level);
-      const detail::Shape out = shape(detail::Mark::band, median.x, lower);
-      const detail::Shape back = shape(detail::Mark::band, median.x, upper);
-      shapes.push_back(
-          {detail::Mark::band, there_and_back(out.x, back.x), there_and_back(out.y, back.y)});
-    }
-    shapes.push_back(median);
-    return add(options.label, std::move(shapes));
+    return extend(x.size() * (1 + 2 * std::ssize(options.levels)), [&] {
+      const detail::Shape median = shape(detail::Mark::curve, x, predictions.quantile(0.5));
+      std::vector<detail::Shape> shapes;
+      for (const double level : options.levels) {
+        const auto [lower, upper] = predictions.interval(level);
+        const detail::Shape out = shape(detail::Mark::band, median.x, lower);
+        const detail::Shape back = shape(detail::Mark::band, median.x, upper);
+        shapes.push_back(
+            {detail::Mark::band, there_and_back(out.x, back.x), there_and_back(out.y, back.y)});
+      }
+      shapes.push_back(median);
+      add(options.label, std::move(shapes));
+    });
   }
 
   /// `count` noise-free functions drawn from a model or a mixture.
@@ -80,27 +84,37 @@ class Plot {
   Plot& draws(const Model& model, double from, double to, Index count, Engine& engine,
               std::string label = {}) {
     const Eigen::VectorXd x = grid(from, to);
-    std::vector<detail::Shape> shapes;
-    for (Index left = detail::checked_count("draws", count, 1, Eigen::Dynamic); left > 0; --left) {
-      shapes.push_back(
-          shape(detail::Mark::thin_curve, x, model.sample_function(engine).evaluate(x)));
-    }
-    return add(std::move(label), std::move(shapes));
+    return extend(x.size(), [&] {
+      std::vector<detail::Shape> shapes;
+      for (Index left = detail::checked_count("draws", count, 1, Eigen::Dynamic); left > 0;
+           --left) {
+        shapes.push_back(
+            shape(detail::Mark::thin_curve, x, model.sample_function(engine).evaluate(x)));
+      }
+      add(std::move(label), std::move(shapes));
+    });
   }
 
   /// Observed against nominal coverage. The first also draws the diagonal, and names unnamed axes.
   Plot& calibration(const CalibrationCurve& curve, std::string label = {}) {
-    line(curve.nominal, curve.observed, std::move(label));
-    if (std::ranges::none_of(series_,
-                             [](const detail::Series& each) { return each.colour == grey; })) {
-      add("ideal", {{detail::Mark::guide, Eigen::Vector2d(0, 1), Eigen::Vector2d(0, 1)}}, grey);
-      options_.x_label = options_.x_label.empty() ? "nominal coverage" : options_.x_label;
-      options_.y_label = options_.y_label.empty() ? "observed coverage" : options_.y_label;
-    }
-    return *this;
+    return extend(curve.nominal.size(), [&] {
+      Plot next = *this;
+      next.line(curve.nominal, curve.observed, std::move(label));
+      if (std::ranges::none_of(series_,
+                               [](const detail::Series& each) { return each.colour == grey; })) {
+        next.add("ideal", {{detail::Mark::guide, Eigen::Vector2d(0, 1), Eigen::Vector2d(0, 1)}},
+                 grey);
+        next.options_.x_label = options_.x_label.empty() ? "nominal coverage" : options_.x_label;
+        next.options_.y_label = options_.y_label.empty() ? "observed coverage" : options_.y_label;
+      }
+      *this = std::move(next);
+    });
   }
 
-  [[nodiscard]] std::string svg() const { return detail::SvgPage(options_, series_).document(); }
+  [[nodiscard]] std::string svg() const {
+    return detail::with_memory(4 * footprint(),
+                               [this] { return detail::SvgPage(options_, series_).document(); });
+  }
 
   void save(const std::filesystem::path& path) const {
     const std::string document = svg();
@@ -120,7 +134,7 @@ class Plot {
     if (!detail::is_positive(to - from)) {
       detail::fail("a plot's range must be finite and rising, but it is ", from, " to ", to);
     }
-    return Eigen::VectorXd::LinSpaced(241, from, to);
+    return detail::evaluated<Eigen::VectorXd>(Eigen::VectorXd::LinSpaced(241, from, to));
   }
 
   static Eigen::VectorXd there_and_back(const Eigen::VectorXd& there, const Eigen::VectorXd& back) {
@@ -134,13 +148,30 @@ class Plot {
     return {mark, detail::finite_vector("x", x, x.size()), detail::finite_vector("y", y, x.size())};
   }
 
-  Plot& add(std::string label, std::vector<detail::Shape> shapes, std::string_view colour = {}) {
+  [[nodiscard]] detail::Need footprint() const {
+    detail::Need total;
+    for (const detail::Series& series : series_) {
+      for (const detail::Shape& each : series.shapes) {
+        total = total + detail::Need::of(each.x.size(), 2);
+      }
+    }
+    return total;
+  }
+
+  /// Calls `add_layer`, which adds about this many points.
+  template <std::invocable Add>
+  Plot& extend(Index points, const Add& add_layer) {
+    detail::with_memory(detail::Need::of(points, 4), add_layer);
+    return *this;
+  }
+
+  void add(std::string label, std::vector<detail::Shape> shapes, std::string_view colour = {}) {
     // Okabe and Ito's colours, which stay apart under colour blindness.
     constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"};
     series_.push_back({std::move(label),
-                       colour.empty() ? palette.at(colours_used_++ % palette.size()) : colour,
+                       colour.empty() ? palette.at(colours_used_ % palette.size()) : colour,
                        std::move(shapes)});
-    return *this;
+    colours_used_ += colour.empty() ? 1 : 0;
   }
 
   PlotOptions options_;

@@ -106,6 +106,7 @@ class SvgPage {
         R"(fill="none" stroke-width="2" stroke-linejoin="round" stroke=")",
         R"(fill="none" stroke-width="6" stroke-opacity="0.8" stroke-linecap="round" stroke=")"};
     std::ostringstream path;
+    path.exceptions(std::ios::badbit);
     path.imbue(std::locale::classic());
     path << std::fixed << std::setprecision(1);
     for (Index i = 0; i < x.size(); ++i) {

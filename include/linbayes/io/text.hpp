@@ -13,6 +13,7 @@ namespace linbayes::detail {
 template <class... Parts>
 std::string text(const Parts&... parts) {
   std::ostringstream out;
+  out.exceptions(std::ios::badbit);  // Or a lack of memory would cut the text short.
   out.imbue(std::locale::classic());
   ((out << std::setprecision(5)) << ... << parts);
   return out.str();

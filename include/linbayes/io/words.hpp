@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "linbayes/core/held_rows.hpp"
@@ -16,6 +17,8 @@
 namespace linbayes::detail {
 
 using Word = std::uint64_t;
+
+inline constexpr Word format_version = 2;
 
 class WordWriter {
  public:
@@ -51,7 +54,14 @@ class WordWriter {
 /// Checks every size against the words that are left, so it allocates only in proportion to them.
 class WordReader {
  public:
-  explicit WordReader(std::span<const Word> words) : words_(words) {}
+  explicit WordReader(std::span<const Word> words, Word version = format_version)
+      : words_(words), version_(version) {}
+
+  [[nodiscard]] Word version() const { return version_; }
+
+  /// Version 1 does not say what precision the data had, and took it to be the model's.
+  [[nodiscard]] double assumed_rounding() const { return assumed_rounding_; }
+  void assume_floats() { assumed_rounding_ = version_ == 1 ? rounding_of<float> : 0; }
 
   static void expect(bool holds, const char* otherwise) {
     if (!holds) {
@@ -120,6 +130,8 @@ class WordReader {
   }
 
   std::span<const Word> words_;
+  Word version_;
+  double assumed_rounding_ = 0;
 };
 
 template <int Columns>
@@ -132,6 +144,14 @@ void write_state(WordWriter& out, const Accumulator<Columns>& state) {
   for (Index i = 0; i < factor.size(); ++i) {
     out.reals(factor.view().row(i) + i + 1, factor.size() - i - 1);
   }
+  out.real(state.tally.roundings);
+  out.reals(factor.given_errors() + 1, factor.size() - 1);
+}
+
+/// Reads what follows a state or wide rows: the roundings, and `count` columns' given errors.
+inline void read_errors(WordReader& in, Tally& tally, double* errors, Index count) {
+  tally.roundings = in.non_negative();
+  std::generate_n(errors, count, [&] { return in.non_negative(); });
 }
 
 inline Accumulator<Eigen::Dynamic> read_state(WordReader& in, Index size, Intercept intercept) {
@@ -145,6 +165,14 @@ inline Accumulator<Eigen::Dynamic> read_state(WordReader& in, Index size, Interc
   }
   for (Index i = 0; i < size; ++i) {
     in.reals(state.factor.view().row(i) + i + 1, size - i - 1);
+  }
+  double* const errors = state.factor.given_errors();
+  if (in.version() > 1) {
+    read_errors(in, state.tally, errors + 1, size - 1);
+  } else {
+    state.tally.roundings = state.tally.count;
+    state.factor.write_squares(errors);
+    VectorMap(errors, size) *= square(in.assumed_rounding());
   }
   return state;
 }
@@ -173,6 +201,8 @@ inline bool write_held_rows(WordWriter& out, const HeldRows* rows) {
     out.reals(rows->values().data(), std::ssize(rows->values()));
     out.real(rows->tally().count);
     out.real(rows->tally().log_weights);
+    out.real(rows->tally().roundings);
+    out.reals(rows->given_errors().data(), rows->given_errors().size());
   }
   return rows != nullptr;
 }
@@ -181,10 +211,20 @@ inline std::optional<HeldRows> read_held_rows(WordReader& in, Index inputs, Inde
   if (!in.flag()) {
     return std::nullopt;
   }
-  HeldRows rows{inputs,
-                outputs,
-                read_rows(in, in.left(), inputs + outputs, 0),
-                {in.non_negative(), in.real()}};
+  const Index columns = inputs + outputs;
+  std::vector<double> values = read_rows(in, in.left(), columns, 0);
+  Tally tally{in.non_negative(), in.real()};
+  Eigen::VectorXd errors = Eigen::VectorXd::Zero(columns);
+  if (in.version() > 1) {
+    read_errors(in, tally, errors.data(), columns);
+  } else {
+    const RowErrors assumed{in.assumed_rounding(), in.assumed_rounding()};
+    for (Index i = 0; i < std::ssize(values); i += columns + 1, ++tally.roundings) {
+      const double* const row = values.data() + i;
+      assumed.add_to(errors.data(), {inputs, outputs, {inputs}}, row, row[columns]);
+    }
+  }
+  HeldRows rows(inputs, outputs, std::move(values), tally, std::move(errors));
   WordReader::expect(outputs > 0 && HeldRows::suit(rows.size(), inputs), "its rows are not wide");
   return rows;
 }

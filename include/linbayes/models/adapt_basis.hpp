@@ -1,68 +1,93 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
-#include <optional>
+#include <concepts>
 #include <utility>
 #include <vector>
 
 #include "linbayes/core/weights.hpp"
+#include "linbayes/detail/coefficient_prior.hpp"
 #include "linbayes/models/basis.hpp"
+#include "linbayes/models/input_range.hpp"
 
 namespace linbayes::detail {
 
-/// Over the rows of positive weight. Bad values are skipped here, and refused when they are added.
-inline InputRange find_range(const Rows& rows) {
-  const Index inputs = rows.x.columns();
-  InputRange range{Eigen::VectorXd::Constant(inputs, largest_value),
-                   Eigen::VectorXd::Constant(inputs, -largest_value)};
-  constexpr Index chunk = 256;
-  Eigen::Array<double, chunk, 1> weights = Eigen::Array<double, chunk, 1>::Ones();
-  Eigen::Array<double, chunk, 1> values;
-  for (Index first = 0; first < rows.size(); first += chunk) {
-    const Index count = std::min(chunk, rows.size() - first);
-    if (rows.weights != nullptr) {
-      rows.weights->copy_column(0, first, count, weights.data());
-    }
-    for (Index j = 0; j < inputs; ++j) {
-      rows.x.copy_column(j, first, count, values.data());
-      double lower = range.lower[j];
-      double upper = range.upper[j];
-      for (Index i = 0; i < count; ++i) {
-        if (weights[i] > 0 && is_below(values[i], largest_value)) {
-          lower = std::min(lower, values[i]);
-          upper = std::max(upper, values[i]);
-        }
-      }
-      range.lower[j] = lower;
-      range.upper[j] = upper;
-    }
-  }
-  return range;
+/// Calls `use` with the raw rows of x.
+template <RealMatrix X, RowWeights W, std::invocable<const Rows&> Use>
+auto with_raw_rows(const Basis& basis, const X& x, const W& weights, Use use) {
+  return with_rows({basis.inputs(), 0, {basis.inputs()}}, x, nullptr, weights, use);
 }
 
-/// The basis with the bounds that it left to the data, and for tuning with its stand-ins.
-template <RealMatrix X, RowWeights W>
-Basis adapt_basis(const Basis& basis, const X& x, const W& weights,
-                  std::optional<Intercept> for_tuning = std::nullopt) {
-  if (!basis.awaits_range() && !for_tuning) {
-    return basis;
+/// The basis with the bounds that it left to the data. `adapt` may then change each part.
+template <RealMatrix X, RowWeights W, std::invocable<BasisPart&, const InputRange&> Adapt>
+Basis adapt_basis(const Basis& basis, const X& x, const W& weights, const Adapt& adapt) {
+  return with_memory(basis.footprint() + copy_of(x), [&] {
+    const InputRange range = with_raw_rows(basis, x, weights, find_range);
+    std::vector<BasisPart> parts = basis.parts();
+    for (BasisPart& part : parts) {
+      if (part.awaits_range()) {
+        part.take_range(range);
+      }
+      adapt(part, range);
+    }
+    return Basis(std::move(parts));
+  });
+}
+
+/// Calls `use` with each part of raw powers that the prior treats alike about any centre: it is
+/// flat in all of them, and in the intercept.
+template <class Parts, class Use>
+void for_each_flat_powers(Parts& parts, const CoefficientPrior& prior, const Use& use) {
+  if (prior.intercept == Intercept::no || prior.pivots[0] > 0 || prior.unit.size() > 0 ||
+      prior.size() != 1 + prior.inputs) {
+    return;
   }
-  const Layout layout{basis.inputs(), 0, {basis.inputs()}};
-  const InputRange range = with_rows(layout, x, nullptr, weights, find_range);
-  if (!for_tuning && (range.lower.array() > range.upper.array()).any()) {
-    fail("this basis takes its range from the data, but there are no usable rows; give it bounds");
+  Index first = 1;
+  for (auto& part : parts) {
+    if (part.has_higher_powers() && prior.pivots.segment(first, part.size()).isZero(0)) {
+      use(part, first);
+    }
+    first += part.size();
   }
+}
+
+/// The basis with such powers taken about this raw row. Their coefficients change by a triangular
+/// matrix of determinant 1, so the prior and the evidence do not.
+inline Basis centre_flat_powers(const Basis& basis, const CoefficientPrior& prior,
+                                const Eigen::VectorXd& row) {
   std::vector<BasisPart> parts = basis.parts();
-  for (BasisPart& part : parts) {
-    if (part.awaits_range()) {
-      part.take_range(range);
+  for_each_flat_powers(parts, prior,
+                       [&](BasisPart& part, Index /*first*/) { part.centre_on(row); });
+  return Basis(std::move(parts));
+}
+
+/// Whether the rows that a factor remembers have left the centre of such powers far behind.
+inline bool has_left_centre(const BasisPart& part, Index first, const Factor<>& factor) {
+  for (Index j = first; j < first + part.inputs(); ++j) {
+    double squares = 0;
+    for (Index i = 1; i <= j; ++i) {
+      squares += square(factor.root(i, j));
     }
-    if (for_tuning) {
-      part.stand_in(range, *for_tuning);
+    const double step = factor.mean(j) * part.radius[j - first];
+    if (factor.mean_squares(j) > 256 * squares &&
+        std::abs(step) > epsilon<> * std::abs(part.centre[j - first])) {
+      return true;
     }
   }
-  return Basis(std::move(parts));
+  return false;
+}
+
+/// Moves their centre to those rows' mean. Returns the new functions' coefficients on [1, the old].
+inline Eigen::MatrixXd follow_rows(BasisPart& part, Index first, const Factor<>& factor) {
+  Eigen::VectorXd steps(part.inputs());
+  for (Index j = 0; j < part.inputs(); ++j) {
+    const double last = part.centre[j];
+    part.centre[j] += factor.mean(first + j) * part.radius[j];
+    steps[j] = (part.centre[j] - last) / part.radius[j];
+  }
+  part.is_stand_in = true;
+  return std::get<Polynomials>(part.functions)
+      .to_powers(steps, Eigen::VectorXd::Ones(part.inputs()));
 }
 
 }  // namespace linbayes::detail

@@ -72,7 +72,9 @@ inline Eigen::VectorXd even_grid(Index count) {
 class Polynomial : public Basis {
  public:
   explicit Polynomial(Index degree, Index inputs = 1)
-      : Basis({detail::over_raw(detail::Polynomials(degree, inputs, false), inputs, false)}) {}
+      : Basis(4 * detail::Need::of(degree, inputs), [&] {
+          return detail::over_raw(detail::Polynomials(degree, inputs, false), inputs, false);
+        }) {}
 };
 
 /// The Chebyshev polynomials T_1 to T_degree between the bounds, or their products as in
@@ -80,14 +82,20 @@ class Polynomial : public Basis {
 class Chebyshev : public Basis {
  public:
   explicit Chebyshev(Index degree, Index inputs = 1)
-      : Basis({detail::over_data(detail::Polynomials(degree, inputs, true), inputs)}) {}
+      : Basis(4 * detail::Need::of(degree, inputs), [&] {
+          return detail::over_data(detail::Polynomials(degree, inputs, true), inputs);
+        }) {}
 
   Chebyshev(Index degree, double lower, double upper)
-      : Chebyshev(degree, detail::one_value(lower), detail::one_value(upper)) {}
+      : Basis(detail::Need::of(degree, 4), [&] {
+          return detail::over_bounds(detail::Polynomials(degree, 1, true), detail::one_value(lower),
+                                     detail::one_value(upper));
+        }) {}
 
   Chebyshev(Index degree, const Eigen::VectorXd& lower, const Eigen::VectorXd& upper)
-      : Basis(
-            {detail::over_bounds(detail::Polynomials(degree, lower.size(), true), lower, upper)}) {}
+      : Basis(4 * detail::Need::of(degree, lower.size()), [&] {
+          return detail::over_bounds(detail::Polynomials(degree, lower.size(), true), lower, upper);
+        }) {}
 };
 
 /// The clamped B-splines of one input, but for the first, which the intercept replaces.
@@ -95,15 +103,18 @@ class BSpline : public Basis {
  public:
   /// `count` functions, on even knots.
   explicit BSpline(Index count, Index degree = 3)
-      : Basis({detail::over_data(even(count, degree), 1)}) {}
+      : Basis(detail::Need::of(count), [&] { return detail::over_data(even(count, degree), 1); }) {}
 
   BSpline(Index count, double lower, double upper, Index degree = 3)
-      : Basis({detail::over_bounds(even(count, degree), detail::one_value(lower),
-                                   detail::one_value(upper))}) {}
+      : Basis(detail::Need::of(count), [&] {
+          return detail::over_bounds(even(count, degree), detail::one_value(lower),
+                                     detail::one_value(upper));
+        }) {}
 
   /// The knots include both ends, once each. There are knots + degree - 2 functions.
   explicit BSpline(const Eigen::VectorXd& knots, Index degree = 3)
-      : Basis({detail::over_raw(detail::Splines(knots, degree, false), 1, true)}) {}
+      : Basis(detail::Need::of(knots.size()),
+              [&] { return detail::over_raw(detail::Splines(knots, degree, false), 1, true); }) {}
 
  private:
   static detail::Splines even(Index count, Index degree) {
@@ -117,19 +128,23 @@ class BSpline : public Basis {
 class GaussianRadial : public Basis {
  public:
   /// `count` bumps along one input, each as wide as their spacing.
-  explicit GaussianRadial(Index count) : Basis({detail::over_data(even(count), 1)}) {}
+  explicit GaussianRadial(Index count)
+      : Basis(detail::Need::of(count), [&] { return detail::over_data(even(count), 1); }) {}
 
   GaussianRadial(Index count, double lower, double upper)
-      : Basis({detail::over_bounds(even(count), detail::one_value(lower),
-                                   detail::one_value(upper))}) {}
+      : Basis(detail::Need::of(count), [&] {
+          return detail::over_bounds(even(count), detail::one_value(lower),
+                                     detail::one_value(upper));
+        }) {}
 
   /// A centre in each row.
   GaussianRadial(const Eigen::MatrixXd& centres, double width)
-      : GaussianRadial(centres, Eigen::VectorXd::Constant(centres.cols(), width)) {}
+      : Basis(detail::Need::of(centres.size()),
+              [&] { return at(centres, Eigen::VectorXd::Constant(centres.cols(), width)); }) {}
 
   /// With a width for each input.
   GaussianRadial(const Eigen::MatrixXd& centres, const Eigen::VectorXd& widths)
-      : Basis({at(centres, widths)}) {}
+      : Basis(detail::Need::of(centres.size()), [&] { return at(centres, widths); }) {}
 
  private:
   static detail::Bumps even(Index count) {
@@ -152,8 +167,11 @@ class GaussianRadial : public Basis {
 class Fourier : public Basis {
  public:
   Fourier(Index harmonics, double period)
-      : Basis({detail::over_scale(detail::Harmonics{detail::checked_width("harmonics", harmonics)},
-                                  detail::one_value(0), detail::one_value(period), "period")}) {}
+      : Basis(detail::Need::of(1), [&] {
+          return detail::over_scale(
+              detail::Harmonics{detail::checked_width("harmonics", harmonics)},
+              detail::one_value(0), detail::one_value(period), "period");
+        }) {}
 };
 
 /// Random Fourier features (Rahimi and Recht 2007), whose dot products approach the kernel
@@ -162,26 +180,27 @@ class RandomFourier : public Basis {
  public:
   template <std::uniform_random_bit_generator Engine>
   RandomFourier(Index count, double length, Engine& engine)
-      : RandomFourier(count, detail::one_value(length), engine) {}
+      : Basis(detail::Need::of(count),
+              [&] { return draw(count, detail::one_value(length), engine); }) {}
 
   /// With a length scale for each input.
   template <std::uniform_random_bit_generator Engine>
   RandomFourier(Index count, const Eigen::VectorXd& lengths, Engine& engine)
-      : Basis({detail::over_scale(draw(count, lengths.size(), engine),
-                                  Eigen::VectorXd::Zero(lengths.size()), lengths,
-                                  "a length scale")}) {}
+      : Basis(detail::Need::of(count, lengths.size()),
+              [&] { return draw(count, lengths, engine); }) {}
 
  private:
   template <class Engine>
-  static detail::Waves draw(Index count, Index inputs, Engine& engine) {
+  static detail::BasisPart draw(Index count, const Eigen::VectorXd& lengths, Engine& engine) {
     if (detail::checked_width("features", count) % 2 != 0) {
       detail::fail("the number of features must be even, but it is ", count);
     }
     detail::Variates variates(engine);
-    detail::Waves waves{Eigen::MatrixXd(inputs, count / 2)};
+    detail::Waves waves{Eigen::MatrixXd(lengths.size(), count / 2)};
     std::generate_n(waves.frequencies.data(), waves.frequencies.size(),
                     [&] { return variates.normal(); });
-    return waves;
+    return detail::over_scale(std::move(waves), Eigen::VectorXd::Zero(lengths.size()), lengths,
+                              "a length scale");
   }
 };
 
@@ -201,10 +220,12 @@ class CustomBasis : public Basis {
   /// Of several, passed as an Eigen::VectorXd.
   template <std::invocable<const Eigen::VectorXd&> Function>
   CustomBasis(Index count, Index inputs, Function function, SharedUnit shared = SharedUnit::no)
-      : Basis({detail::over_raw(
-            detail::CustomFunctions{detail::checked_width("basis functions", count),
-                                    by_row(std::move(function))},
-            inputs, shared == SharedUnit::yes)}) {}
+      : Basis(detail::Need::of(inputs, 3), [&] {
+          return detail::over_raw(
+              detail::CustomFunctions{detail::checked_width("basis functions", count),
+                                      by_row(std::move(function))},
+              inputs, shared == SharedUnit::yes);
+        }) {}
 
  private:
   /// So that no expression outlives what it refers to.

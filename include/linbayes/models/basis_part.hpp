@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <functional>
 #include <string>
 #include <variant>
@@ -11,6 +12,7 @@
 #include "linbayes/models/functions/polynomials.hpp"
 #include "linbayes/models/functions/splines.hpp"
 #include "linbayes/models/functions/waves.hpp"
+#include "linbayes/models/input_range.hpp"
 
 namespace linbayes::detail {
 
@@ -20,12 +22,11 @@ struct CustomFunctions {
   std::function<void(const InputMap&, ValueMap)> expand;
 
   [[nodiscard]] Index size() const { return count; }
-};
 
-/// The least and the greatest value of each input.
-struct InputRange {
-  Eigen::VectorXd lower;
-  Eigen::VectorXd upper;
+  /// Nothing is known of them, so their values are taken as given.
+  static void blur(const ColumnMap& /*size*/, const ColumnMap& /*error*/, ColumnMap blurs) {
+    blurs.setZero();
+  }
 };
 
 /// One family of functions of z = (x - centre) / radius, over some columns of x.
@@ -51,7 +52,27 @@ struct BasisPart {
     for (Index j = 0; j < inputs(); ++j) {
       z.col(j) = (x.col(column(j)) - centre[j]) / radius[j];
     }
+    if (std::holds_alternative<Harmonics>(functions)) {
+      // Whole periods are taken from x, not from z, so that whole numbers keep their exact phase.
+      z.col(0) = (x.col(column(0)) - centre[0] - z.col(0).floor() * radius[0]) / radius[0];
+    }
     std::visit([&](const auto& family) { family.expand({z.data(), z.rows(), z.cols()}, values); },
+               functions);
+  }
+
+  /// Writes about how large each function's error is, for raw inputs between these bounds that have
+  /// this relative error.
+  void blur(const double* lower, const double* upper, double rounding, double* blurs) const {
+    Scratch storage(2 * inputs());
+    ColumnMap size(storage.data(), inputs());
+    ColumnMap error(storage.data() + inputs(), inputs());
+    for (Index j = 0; j < inputs(); ++j) {
+      const double least = lower[column(j)];
+      const double greatest = upper[column(j)];
+      size[j] = std::max(greatest - centre[j], centre[j] - least) / radius[j];
+      error[j] = rounding * std::max(greatest, -least) / radius[j];
+    }
+    std::visit([&](const auto& family) { family.blur(size, error, {blurs, family.size()}); },
                functions);
   }
 
@@ -64,8 +85,8 @@ struct BasisPart {
       const double upper = range.upper[column(j)];
       centre[j] = centred ? (lower + upper) / 2 : 0;
       radius[j] = std::max(upper - centre[j], centre[j] - lower);
-      if (!(radius[j] > rounding_epsilons * epsilon<> * std::abs(centre[j]))) {
-        radius[j] = centre[j] != 0 ? std::abs(centre[j]) : 1;
+      if (!(centred ? range.varies(column(j)) : radius[j] > 0)) {
+        radius[j] = 1;
       }
     }
   }
@@ -76,12 +97,14 @@ struct BasisPart {
   /// intercept, so without one, powers are only scaled.
   void stand_in(const InputRange& range, Intercept intercept) {
     const bool has_intercept = intercept == Intercept::yes;
-    if (is_stand_in) {
+    if (is_stand_in && !has_higher_powers()) {
       return;
     }
     if (const auto* powers = std::get_if<Polynomials>(&functions);
         powers != nullptr && !powers->is_chebyshev()) {
-      functions = Polynomials(powers->degree(), inputs(), has_intercept);
+      // With no range, Chebyshev polynomials would have a unit that later rows may not share.
+      const bool varies = std::ranges::any_of(columns, [&](Index j) { return range.varies(j); });
+      functions = Polynomials(powers->degree(), inputs(), has_intercept && varies);
       take_range(range, has_intercept);
       shares_unit = has_intercept;
       is_stand_in = true;
@@ -90,6 +113,18 @@ struct BasisPart {
       functions = Splines(splines->knots(), splines->degree(), true);
       is_stand_in = true;
     }
+  }
+
+  /// Whether these are plain powers, some above the first, which lose digits far from their centre.
+  [[nodiscard]] bool has_higher_powers() const {
+    const auto* powers = std::get_if<Polynomials>(&functions);
+    return powers != nullptr && !powers->is_chebyshev() && powers->degree() > 1;
+  }
+
+  /// Swaps in the powers about this raw row. That leans on the intercept.
+  void centre_on(const Eigen::VectorXd& row) {
+    centre = row(columns);
+    is_stand_in = true;
   }
 
   /// For a stand-in: column j holds function j's coefficients on [1, the user's functions].

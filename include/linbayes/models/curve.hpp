@@ -3,9 +3,11 @@
 #include <Eigen/Core>
 #include <random>
 #include <utility>
+#include <vector>
 
 #include "linbayes/core/posterior.hpp"
 #include "linbayes/detail/lazy.hpp"
+#include "linbayes/models/adapt_basis.hpp"
 #include "linbayes/models/expanded_table.hpp"
 
 namespace linbayes {
@@ -16,11 +18,12 @@ class DrawnCurve {
  public:
   using Linear = DrawnFunction<Scalar, Eigen::Dynamic, Outputs>;
 
-  DrawnCurve(Basis basis, Linear linear) : basis_(std::move(basis)), linear_(std::move(linear)) {}
+  DrawnCurve(const Basis& basis, const Linear& linear) : linear_(linear), basis_(basis) {}
 
   template <RealMatrix X>
   [[nodiscard]] typename Linear::Values evaluate(const X& x) const {
-    return linear_.evaluate(detail::Expanded(x, basis_));
+    return detail::with_expanded(x, basis_,
+                                 [this](const auto& rows) { return linear_.evaluate(rows); });
   }
 
   template <RealVector X>
@@ -31,8 +34,8 @@ class DrawnCurve {
   [[nodiscard]] typename Linear::Value noise_stddev() const { return linear_.noise_stddev(); }
 
  private:
-  Basis basis_;
   Linear linear_;
+  Basis basis_;
 };
 
 /// A Posterior bound to its basis. It has the same calls, and they take raw x.
@@ -43,8 +46,8 @@ class Curve {
 
   /// The posterior is over the basis's functions.
   template <int Inputs>
-  Curve(Basis basis, Posterior<Scalar, Inputs, Outputs> posterior)
-      : basis_(std::move(basis)), linear_(std::move(posterior)) {
+  Curve(const Basis& basis, Posterior<Scalar, Inputs, Outputs> posterior)
+      : linear_(std::move(posterior)), basis_(basis) {
     basis_.check_has_range();
     if (linear_.inputs() != basis_.size()) {
       detail::fail("the prior must have an input for each of the basis's ", basis_.size(),
@@ -54,16 +57,19 @@ class Curve {
 
   /// Before any row.
   template <int Inputs>
-  Curve(Basis basis, Prior<Scalar, Inputs, Outputs> prior, Index outputs = 0)
-      : Curve(std::move(basis), Posterior<Scalar, Inputs, Outputs>(std::move(prior), outputs)) {}
+  Curve(const Basis& basis, const Prior<Scalar, Inputs, Outputs>& prior, Index outputs = 0)
+      : Curve(basis, Posterior<Scalar, Inputs, Outputs>(prior, outputs)) {}
 
-  /// The functions that the posterior is over. In a self-tuned fit they may stand in for the ones
-  /// that were asked for, with the same span.
-  [[nodiscard]] const Basis& basis() const { return basis_; }
-  [[nodiscard]] const Linear& posterior() const { return linear_; }
-  [[nodiscard]] const Prior<Scalar, Eigen::Dynamic, Outputs>& prior() const {
+  /// The functions that the posterior is over. Under a tuned or a flat prior they may stand in for
+  /// the ones that were asked for, with the same span.
+  [[nodiscard]] const Basis& basis() const& { return basis_; }
+  [[nodiscard]] Basis basis() const&& { return basis_; }
+  [[nodiscard]] const Linear& posterior() const& { return linear_; }
+  [[nodiscard]] Linear posterior() const&& { return linear_; }
+  [[nodiscard]] const Prior<Scalar, Eigen::Dynamic, Outputs>& prior() const& {
     return linear_.prior();
   }
+  [[nodiscard]] Prior<Scalar, Eigen::Dynamic, Outputs> prior() const&& { return linear_.prior(); }
 
   [[nodiscard]] Index inputs() const { return basis_.inputs(); }
   [[nodiscard]] Index outputs() const { return linear_.outputs(); }
@@ -79,17 +85,50 @@ class Curve {
 
   template <RealMatrix X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void update(const X& x, const Y& y, const W& weights = {}) {
-    linear_.update(detail::Expanded(x, basis_), y, weights);
+    learn([&] { return detail::with_raw_rows(basis_, x, weights, detail::find_typical); },
+          [&](const Basis& basis) {
+            detail::with_expanded(x, basis,
+                                  [&](const auto& rows) { linear_.update(rows, y, weights); });
+          });
   }
 
   template <RealVector X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
-    if (!detail::is_zero(detail::checked_weight(weights))) {
-      linear_.update_one(detail::ExpandedRow(x, basis_).values(), y, weights);
+    detail::RowNotes notes = detail::checked_notes<double, Y>(weights);
+    if (detail::is_zero(notes.weight)) {
+      return;
     }
+    learn(
+        [&] {
+          return Eigen::VectorXd(
+              detail::ConstVectorMap(detail::ExpandedRow(x, basis_).inputs(), inputs()));
+        },
+        [&](const Basis& basis) {
+          detail::ExpandedRow row(x, basis);
+          if (const auto& open = linear_.belief().unsettled();
+              open.has_flat || !open.asleep.empty()) {
+            notes.errors.blur = row.find_blur(basis, detail::extra_rounding<X>());
+          }
+          linear_.update_noted(row.values(), y, notes);
+        });
   }
 
-  void forget(double g) { linear_.forget(g); }
+  /// Powers under a flat prior follow the rows that are remembered, so they keep their digits.
+  void forget(double g) {
+    bool has_left = false;
+    detail::for_each_flat_powers(
+        basis_.parts(), prior().terms(), [&](const detail::BasisPart& part, Index first) {
+          has_left =
+              has_left || detail::has_left_centre(part, first, linear_.belief().state().factor);
+        });
+    if (has_left && g < 1) {
+      Curve moved = detail::with_memory(linear_.belief().peak(), [this] { return recentred(); });
+      moved.linear_.forget(g);
+      *this = std::move(moved);
+    } else {
+      linear_.forget(g);
+    }
+  }
 
   template <RealVector X, PredictionWeights W = Unweighted>
   [[nodiscard]] typename Linear::Observation predict_one(const X& x, const W& weights = {}) const {
@@ -103,42 +142,48 @@ class Curve {
 
   template <RealMatrix X, PredictionWeights W = Unweighted>
   [[nodiscard]] typename Linear::ObservationBatch predict(const X& x, const W& weights = {}) const {
-    return linear_.predict(detail::Expanded(x, basis_), weights);
+    return detail::with_expanded(x, basis_,
+                                 [&](const auto& rows) { return linear_.predict(rows, weights); });
   }
 
-  template <RealMatrix X>
+  template <RealMatrix X, detail::NoWeights W = Unweighted>
   [[nodiscard]] typename Linear::LatentBatch latent(const X& x) const {
-    return linear_.latent(detail::Expanded(x, basis_));
+    return detail::with_expanded(x, basis_, [&](const auto& rows) { return linear_.latent(rows); });
   }
 
   template <RealMatrix X, PredictionWeights W = Unweighted>
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> predict_joint(const X& x, const W& weights = {}) const {
-    return linear_.predict_joint(detail::Expanded(x, basis_), weights);
+    return detail::with_expanded(
+        x, basis_, [&](const auto& rows) { return linear_.predict_joint(rows, weights); });
   }
 
-  template <RealMatrix X>
+  template <RealMatrix X, detail::NoWeights W = Unweighted>
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> latent_joint(const X& x) const {
-    return linear_.latent_joint(detail::Expanded(x, basis_));
+    return detail::with_expanded(x, basis_,
+                                 [&](const auto& rows) { return linear_.latent_joint(rows); });
   }
 
   /// Over the intercept and the functions that were asked for: 1, x, x^2 for any Polynomial(2).
   [[nodiscard]] typename Linear::Coefficients coefficients() const {
-    return linear_.coefficients(to_asked_functions());
+    return detail::with_memory(linear_.belief().peak(),
+                               [this] { return linear_.coefficients(to_asked_functions()); });
   }
 
   /// Its coefficients are over the same functions.
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Eigen::Dynamic, Outputs> sample(Engine& engine) const {
-    auto draw = linear_.sample(engine);
-    if (const Eigen::MatrixXd& change = to_asked_functions(); change.size() > 0) {
-      const Eigen::MatrixXd drawn = draw.coefficients.template cast<double>();
-      for (Index output = 0; output < drawn.cols(); ++output) {
-        draw.coefficients.col(output) = (change * drawn.col(output)).template cast<Scalar>();
+    return detail::with_memory(linear_.belief().peak(), [&] {
+      auto draw = linear_.sample(engine);
+      if (const Eigen::MatrixXd& change = to_asked_functions(); change.size() > 0) {
+        const Eigen::MatrixXd drawn = draw.coefficients.template cast<double>();
+        for (Index output = 0; output < drawn.cols(); ++output) {
+          draw.coefficients.col(output) = (change * drawn.col(output)).template cast<Scalar>();
+        }
       }
-    }
-    return draw;
+      return draw;
+    });
   }
 
   template <std::uniform_random_bit_generator Engine>
@@ -147,6 +192,38 @@ class Curve {
   }
 
  private:
+  /// Calls `add` with the basis. With the first rows, powers under a flat prior are centred on the
+  /// raw row `typical()`.
+  template <std::invocable Typical, std::invocable<const Basis&> Add>
+  void learn(const Typical& typical, const Add& add) {
+    bool wants_centre = false;
+    if (count() == 0) {
+      detail::for_each_flat_powers(
+          basis_.parts(), prior().terms(),
+          [&](const detail::BasisPart& /*part*/, Index /*first*/) { wants_centre = true; });
+    }
+    if (!wants_centre) {
+      add(basis_);
+      return;
+    }
+    const Basis centred = detail::with_memory(basis_.footprint(), [&] {
+      return detail::centre_flat_powers(basis_, prior().terms(), typical());
+    });
+    add(centred);
+    basis_ = centred;
+    change_.clear();
+  }
+
+  [[nodiscard]] Curve recentred() const {
+    Linear linear = linear_;
+    std::vector<detail::BasisPart> parts = basis_.parts();
+    detail::for_each_flat_powers(parts, prior().terms(), [&](detail::BasisPart& part, Index first) {
+      linear.belief().recombine(first,
+                                detail::follow_rows(part, first, linear.belief().state().factor));
+    });
+    return {Basis(std::move(parts)), std::move(linear)};
+  }
+
   [[nodiscard]] const Eigen::MatrixXd& to_asked_functions() const {
     return change_.get([this]() -> Eigen::MatrixXd {
       const Eigen::MatrixXd change = basis_.to_asked_functions();
@@ -155,8 +232,8 @@ class Curve {
     });
   }
 
+  Linear linear_;  ///< First, since only its assignment can fail.
   Basis basis_;
-  Linear linear_;
   detail::Lazy<Eigen::MatrixXd> change_;
 };
 

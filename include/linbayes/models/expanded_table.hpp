@@ -13,7 +13,7 @@ namespace linbayes::detail {
 class ExpandedTable : public Table {
  public:
   ExpandedTable(const Table& raw, const Basis& basis)
-      : Table(raw.rows(), basis.size()), raw_(raw), basis_(basis), row_values_(basis.size()) {
+      : Table(raw.rows(), basis.size(), 0), raw_(raw), basis_(basis), row_values_(basis.size()) {
     check_columns("x", raw, basis.inputs());
   }
 
@@ -36,6 +36,15 @@ class ExpandedTable : public Table {
     return raw_.is_thread_safe() && std::ranges::none_of(basis_.parts(), [](const BasisPart& part) {
              return std::holds_alternative<CustomFunctions>(part.functions);
            });
+  }
+
+  void add_blur(const Rows& rows, double weight, double* errors) const override {
+    const InputRange range = find_range({raw_, {raw_.columns()}, nullptr, rows.weights, rows.kind});
+    Scratch blurs(columns());
+    basis_.blur(range.lower.data(), range.upper.data(), range.rounding, blurs.data());
+    for (Index j = 0; j < rows.inputs.count; ++j) {
+      errors[j] += square(bounded_blur(blurs.data()[rows.inputs[j]], weight)) * weight;
+    }
   }
 
   void check_row(Index row, Selection selection, double limit) const override {
@@ -82,25 +91,41 @@ class Expanded {
       : raw_(make_table(x, basis.inputs())), table_(raw_, basis) {}
 
   [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] Index rows() const { return table_.rows(); }
 
  private:
   TableFor<X> raw_;
   ExpandedTable table_;
 };
 
+/// Returns `use` of the basis's values at the rows of x.
+template <RealMatrix X, std::invocable<const Expanded<X>&> Use>
+auto with_expanded(const X& x, const Basis& basis, const Use& use) {
+  return with_memory(copy_of(x) + Need::of(basis.size()), [&] { return use(Expanded(x, basis)); });
+}
+
 /// A basis's values at one raw row.
 class ExpandedRow {
  public:
   template <RealVector X>
   ExpandedRow(const X& x, const Basis& basis)
-      : size_(basis.size()), storage_(basis.size() + basis.inputs()) {
-    double* const raw = storage_.data() + size_;
+      : size_(basis.size()), storage_(2 * basis.size() + basis.inputs()) {
+    double* const raw = storage_.data() + 2 * size_;
     check_size("x", x, basis.inputs());
     read_values("x", x, Selection{basis.inputs()}, largest_value, raw);
-    basis.expand(raw, 1, storage_.data());
+    with_memory(Need::of(size_), [&] { basis.expand(raw, 1, storage_.data()); });
   }
 
   [[nodiscard]] ConstVectorMap values() const { return {storage_.data(), size_}; }
+
+  /// The raw row.
+  [[nodiscard]] const double* inputs() const { return storage_.data() + 2 * size_; }
+
+  /// The size of each value's error, if the raw row has this much rounding beyond a double's.
+  [[nodiscard]] const double* find_blur(const Basis& basis, double rounding) {
+    basis.blur(inputs(), inputs(), rounding_of<double> + rounding, storage_.data() + size_);
+    return storage_.data() + size_;
+  }
 
  private:
   Index size_;

@@ -19,7 +19,7 @@ template <RealMatrix X, RealMatrix Y, RowWeights W>
 Summary<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>> summarize(const Basis& basis, const X& x,
                                                                  const Y& y, const W& weights) {
   Summary<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>> summary(basis.size(), count_outputs(y));
-  summary.add(Expanded(x, basis), y, weights);
+  with_expanded(x, basis, [&](const auto& rows) { summary.add(rows, y, weights); });
   return summary;
 }
 
@@ -42,10 +42,17 @@ inline std::vector<UnitGroup> unit_groups(const Basis& basis) {
 template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
           RowWeights W = Unweighted>
 [[nodiscard]] Curve<Scalar, Outputs> fit(const Basis& basis, const X& x, const Y& y,
-                                         Prior<Scalar, Inputs, Outputs> prior,
+                                         const Prior<Scalar, Inputs, Outputs>& prior,
                                          const W& weights = {}) {
   const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
-  Curve<Scalar, Outputs> curve(detail::adapt_basis(basis, x, weights), std::move(prior), outputs);
+  const auto check = [](const detail::BasisPart& /*part*/, const detail::InputRange& range) {
+    if (range.is_empty()) {
+      detail::fail(
+          "this basis takes its range from the data, but there are no usable rows; give it bounds");
+    }
+  };
+  Curve<Scalar, Outputs> curve(
+      basis.awaits_range() ? detail::adapt_basis(basis, x, weights, check) : basis, prior, outputs);
   curve.update(x, y, weights);
   return curve;
 }
@@ -55,12 +62,17 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
 template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 [[nodiscard]] detail::CurveOf<X, Y> fit(const Basis& basis, const X& x, const Y& y,
                                         const FitOptions& options = {}, const W& weights = {}) {
-  Basis adapted = detail::adapt_basis(basis, x, weights, options.intercept);
+  const Basis adapted = detail::adapt_basis(
+      basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
+        part.stand_in(range, options.intercept);
+      });
   const auto summary = detail::summarize(adapted, x, y, weights);
-  auto tuned = options.shared_unit
-                   ? tune(summary, options)
-                   : detail::tune(summary, options.intercept, detail::unit_groups(adapted));
-  return {std::move(adapted), fit(summary, std::move(tuned.prior))};
+  const auto tuned = detail::with_memory(summary.peak(), [&] {
+    return options.shared_unit
+               ? tune(summary, options)
+               : detail::tune(summary, options.intercept, detail::unit_groups(adapted));
+  });
+  return {adapted, fit(summary, tuned.prior)};
 }
 
 template <RealMatrix X, RealMatrix Y, RowWeights W>
@@ -76,11 +88,21 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 }
 
 /// ARD over the basis's functions. With a bump at each row, this is the relevance vector machine.
+/// A polynomial's are the powers about the middle of x's range, so that the origin does not matter.
 template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 [[nodiscard]] detail::CurveOf<X, Y> fit_ard(const Basis& basis, const X& x, const Y& y,
                                             const ArdOptions& options = {}, const W& weights = {}) {
-  const Basis adapted = detail::adapt_basis(basis, x, weights);
-  return {adapted, fit_ard(detail::summarize(adapted, x, y, weights), options)};
+  const Basis adapted = detail::adapt_basis(
+      basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
+        if (part.has_higher_powers() && options.intercept == Intercept::yes) {
+          part.centre_on((range.lower + range.upper) / 2);
+        }
+      });
+  const auto summary = detail::summarize(adapted, x, y, weights);
+  const auto relevant = detail::with_memory(summary.peak(), [&] {
+    return detail::choose_relevant(summary, options, detail::unit_groups(adapted));
+  });
+  return {adapted, fit(summary, relevant.prior)};
 }
 
 }  // namespace linbayes

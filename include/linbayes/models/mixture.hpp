@@ -32,17 +32,15 @@ class Mixture {
     const double log_evidence =
         model.is_proper() || !model.prior().terms().has_proper_slopes() ? model.log_evidence() : 0;
     check_finite(log_evidence, size());
-    if (!members_.empty()) {
-      if (model.inputs() != inputs()) {
-        detail::fail("all members must take the same ", inputs(), " inputs, but this one takes ",
-                     model.inputs());
+    detail::with_memory(model.posterior().belief().peak(), [&] {
+      if (size() > 0) {
+        check_comparable(model);
       }
-      detail::EvidenceTerms(members_.front().posterior())
-          .check_comparable(detail::EvidenceTerms(model.posterior()));
-    }
-    members_.push_back(std::move(model));
-    log_prior_weights_.push_back(std::log(prior_weight));
-    weigh();
+      change([&](Members& next) {
+        next.models.push_back(std::move(model));
+        next.log_prior_weights.push_back(std::log(prior_weight));
+      });
+    });
   }
 
   /// A model of the raw inputs themselves.
@@ -51,26 +49,28 @@ class Mixture {
     add(Member(Polynomial(1, model.inputs()), model), prior_weight);
   }
 
-  [[nodiscard]] Index size() const { return std::ssize(members_); }
+  [[nodiscard]] Index size() const { return std::ssize(members_->models); }
   [[nodiscard]] Index inputs() const { return (*this)[0].inputs(); }
 
-  [[nodiscard]] const Member& operator[](Index member) const {
+  [[nodiscard]] const Member& operator[](Index member) const& {
     detail::check_index("the member", member, size());
-    return members_[static_cast<std::size_t>(member)];
+    return members_->models[static_cast<std::size_t>(member)];
   }
+  [[nodiscard]] Member operator[](Index member) const&& { return (*this)[member]; }
 
   /// The members' posterior probabilities, in the order that they were added.
   [[nodiscard]] Eigen::VectorXd weights() const {
     check_weighed();
-    return weights_;
+    return detail::evaluated<Eigen::VectorXd>(members_->weights);
   }
 
   /// The members' indices, from the most probable down.
   [[nodiscard]] std::vector<Index> ranking() const {
     check_weighed();
-    std::vector<Index> order(members_.size());
+    auto order = detail::with_memory(
+        detail::Need::of(size()), [this] { return std::vector<Index>(members_->models.size()); });
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [&](Index k) { return std::pair(-log_weights_[k], k); });
+    std::ranges::sort(order, {}, [&](Index k) { return std::pair(-members_->log_weights[k], k); });
     return order;
   }
 
@@ -86,8 +86,8 @@ class Mixture {
   /// The log density of all y seen, under the mixture.
   [[nodiscard]] double log_evidence() const {
     check_weighed();
-    return log_sum(log_weights_) -
-           log_sum(detail::ConstVectorMap(log_prior_weights_.data(), size()));
+    return log_sum(members_->log_weights) -
+           log_sum(detail::ConstVectorMap(members_->log_prior_weights.data(), size()));
   }
 
   template <RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>
@@ -122,7 +122,7 @@ class Mixture {
         [&](const Member& member) { return member.predict(x, weights); });
   }
 
-  template <RealMatrix X>
+  template <RealMatrix X, detail::NoWeights W = Unweighted>
   [[nodiscard]] MixtureTBatch<Scalar> latent(const X& x) const {
     return mix<MixtureTBatch<Scalar>>([&](const Member& member) { return member.latent(x); });
   }
@@ -131,12 +131,46 @@ class Mixture {
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] DrawnCurve<Scalar> sample_function(Engine& engine) const {
     check_weighed();
-    std::discrete_distribution<Index> pick(weights_.begin(), weights_.end());
-    return (*this)[pick(engine)].sample_function(engine);
+    const Index member = detail::with_memory(detail::Need::of(size(), 2), [&] {
+      return std::discrete_distribution<Index>(members_->weights.begin(),
+                                               members_->weights.end())(engine);
+    });
+    return (*this)[member].sample_function(engine);
   }
 
  private:
-  static double log_sum(const Eigen::VectorXd& logs) {
+  struct Members {
+    std::vector<Member> models;
+    std::vector<double> log_prior_weights;
+    Eigen::VectorXd log_weights;  ///< Before they are scaled to add up to 1.
+    Eigen::VectorXd weights;      ///< Empty while some member has no finite evidence.
+
+    [[nodiscard]] detail::Need footprint() const {
+      detail::Need total;
+      for (const Member& model : models) {
+        total = total + model.posterior().belief().footprint();
+      }
+      return total;
+    }
+
+    void weigh() {
+      // Not by resize: if that fails, Eigen 3.4 frees the old memory twice.
+      log_weights = Eigen::VectorXd(std::ssize(models));
+      weights.resize(0);
+      for (Index k = 0; const Member& model : models) {
+        log_weights[k++] = model.is_proper() ? model.log_evidence() : detail::infinity;
+      }
+      if (!models.empty() && detail::all_finite(log_weights)) {
+        log_weights += detail::ConstVectorMap(log_prior_weights.data(), log_weights.size());
+        weights = (log_weights.array() - log_weights.maxCoeff()).unaryExpr([](double log) {
+          return std::exp(log);
+        });
+        weights /= weights.sum();
+      }
+    }
+  };
+
+  static double log_sum(const Eigen::Ref<const Eigen::VectorXd>& logs) {
     return logs.maxCoeff() + std::log((logs.array() - logs.maxCoeff()).exp().sum());
   }
 
@@ -147,56 +181,55 @@ class Mixture {
     }
   }
 
-  /// Leaves the weights empty while some member has no finite evidence.
-  void weigh() {
-    log_weights_.resize(size());
-    weights_.resize(0);
-    for (Index k = 0; k < size(); ++k) {
-      log_weights_[k] = (*this)[k].is_proper() ? (*this)[k].log_evidence() : detail::infinity;
+  void check_comparable(const Member& model) const {
+    if (model.inputs() != inputs()) {
+      detail::fail("all members must take the same ", inputs(), " inputs, but this one takes ",
+                   model.inputs());
     }
-    if (size() > 0 && detail::all_finite(log_weights_)) {
-      log_weights_ += detail::ConstVectorMap(log_prior_weights_.data(), size());
-      weights_ = (log_weights_.array() - log_weights_.maxCoeff()).unaryExpr([](double log) {
-        return std::exp(log);
-      });
-      weights_ /= weights_.sum();
-    }
+    detail::EvidenceTerms((*this)[0].posterior())
+        .check_comparable(detail::EvidenceTerms(model.posterior()));
   }
 
   void check_weighed() const {
-    if (members_.empty()) {
+    if (size() == 0) {
       detail::fail("the mixture has no members");
     }
-    for (Index k = 0; k < size() && weights_.size() == 0; ++k) {
+    for (Index k = 0; k < size() && members_->weights.size() == 0; ++k) {
       check_finite((*this)[k].log_evidence(), k);
     }
   }
 
+  /// Changes a copy of the members, weighs it, and only then keeps it.
+  template <std::invocable<Members&> Change>
+  void change(const Change& change_members) {
+    detail::with_memory(members_->footprint(), [&] {
+      Members next = *members_;
+      change_members(next);
+      next.weigh();
+      *members_ = std::move(next);
+    });
+  }
+
   template <std::invocable<Member&> Change>
-  void change_all(Change change) {
-    Mixture changed = *this;
-    std::ranges::for_each(changed.members_, change);
-    changed.weigh();
-    *this = std::move(changed);
+  void change_all(const Change& change_member) {
+    change([&](Members& next) { std::ranges::for_each(next.models, change_member); });
   }
 
   template <class Result, std::invocable<const Member&> Predict>
   [[nodiscard]] Result mix(Predict predict) const {
     check_weighed();
     std::vector<typename Result::Component> components;
-    components.reserve(members_.size());
+    detail::with_memory(detail::Need::of(size(), 8),
+                        [&] { components.reserve(members_->models.size()); });
     for (Index k = 0; k < size(); ++k) {
-      if (weights_[k] > 0) {
-        components.push_back({weights_[k], predict((*this)[k])});
+      if (const double weight = members_->weights[k]; weight > 0) {
+        components.push_back({weight, predict((*this)[k])});
       }
     }
     return {detail::Unchecked(), std::move(components)};
   }
 
-  std::vector<Member> members_;
-  std::vector<double> log_prior_weights_;
-  Eigen::VectorXd log_weights_;  ///< Before they are scaled to add up to 1.
-  Eigen::VectorXd weights_;
+  detail::Owned<Members> members_{Members()};
 };
 
 }  // namespace linbayes

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -18,12 +19,15 @@ namespace linbayes {
 template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
 class Window {
  public:
-  /// For the library's own use. A row is its inputs, outputs and weight, and 1 if that is a count.
+  /// For the library's own use. A row is its inputs, its outputs, its weight and its marks.
   struct Stacks {
     std::vector<double> old_rows;  ///< Newest first.
     std::vector<double> new_rows;  ///< Oldest first.
     Summary<Scalar, Inputs, Outputs> of_new_rows;
   };
+
+  /// A row's marks are the sum of those that hold. They are part of the saved format.
+  enum Mark : std::uint8_t { counted = 1, float_inputs = 2, float_outputs = 4 };
 
   /// `outputs` is needed only where neither the type nor the prior gives their number.
   Window(Index length, const Prior<Scalar, Inputs, Outputs>& prior, Index outputs = 0)
@@ -31,12 +35,15 @@ class Window {
   }
 
   [[nodiscard]] Index length() const { return length_; }
-  [[nodiscard]] Index inputs() const { return stacks_.of_new_rows.inputs(); }
-  [[nodiscard]] Index outputs() const { return stacks_.of_new_rows.outputs(); }
-  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const { return prior_; }
+  [[nodiscard]] Index inputs() const { return stacks().of_new_rows.inputs(); }
+  [[nodiscard]] Index outputs() const { return stacks().of_new_rows.outputs(); }
+  [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const& { return prior_; }
+  [[nodiscard]] Prior<Scalar, Inputs, Outputs> prior() const&& { return prior_; }
 
   /// How many rows it holds.
-  [[nodiscard]] Index size() const { return rows_in(stacks_.old_rows) + rows_in(stacks_.new_rows); }
+  [[nodiscard]] Index size() const {
+    return rows_in(stacks().old_rows) + rows_in(stacks().new_rows);
+  }
 
   /// Adds an observation, and drops the oldest if it is full. A row of weight 0 takes its turn, and
   /// so can stand for a missing reading.
@@ -45,28 +52,26 @@ class Window {
     detail::check_size("x", x, inputs());
     detail::check_size("y", y, outputs());
     detail::Scratch row(width());
-    detail::copy_values(x, detail::Selection{inputs()}, row.data());
-    detail::copy_values(y, detail::Selection{outputs()}, row.data() + inputs());
-    row.data()[width() - 2] = detail::checked_weight(weights);
-    row.data()[width() - 1] = W::kind == detail::WeightKind::count ? 1 : 0;
-    add_row(stacks_.of_new_rows, row.data());
-    stacks_.new_rows.insert(stacks_.new_rows.end(), row.data(), row.data() + width());
-    if (size() > length_) {
-      if (stacks_.old_rows.empty()) {
-        turn_over();
-      }
-      stacks_.old_rows.resize(stacks_.old_rows.size() - static_cast<std::size_t>(width()));
-    }
+    detail::with_memory(
+        detail::Need::of(2 * size() + 2, width()) + stacks().of_new_rows.peak(1), [&] {
+          detail::copy_values(x, detail::Selection{inputs()}, row.data());
+          detail::copy_values(y, detail::Selection{outputs()}, row.data() + inputs());
+          row.data()[width() - 2] = detail::checked_weight(weights);
+          row.data()[width() - 1] = (W::kind == detail::WeightKind::count ? counted : 0) |
+                                    (detail::extra_rounding<X>() > 0 ? float_inputs : 0) |
+                                    (detail::extra_rounding<Y>() > 0 ? float_outputs : 0);
+          push_row(row.data());
+        });
   }
 
   /// The Summary of its rows, in O(d^3), for any tuner.
   [[nodiscard]] Summary<Scalar, Inputs, Outputs> summary() const {
-    const Index old_rows = rows_in(stacks_.old_rows);
-    Sum result = checkpoints_[static_cast<std::size_t>(old_rows / spacing())];
+    const Index old_rows = rows_in(stacks().old_rows);
+    Sum result = queue_->checkpoints[static_cast<std::size_t>(old_rows / spacing())];
     for (Index i = detail::round_down(old_rows, spacing()); i < old_rows; ++i) {
-      add_row(result, stacks_.old_rows.data() + i * width());
+      add_row(result, stacks().old_rows.data() + i * width());
     }
-    result.merge(stacks_.of_new_rows);
+    result.merge(stacks().of_new_rows);
     return result;
   }
 
@@ -74,17 +79,27 @@ class Window {
   [[nodiscard]] Posterior<Scalar, Inputs, Outputs> posterior() const { return {prior_, summary()}; }
 
   // For the library's own use.
-  Window(Index length, Prior<Scalar, Inputs, Outputs> prior, Stacks stacks)
-      : length_(detail::checked_count("rows in a window", length, 1, Eigen::Dynamic)),
-        prior_(std::move(prior)),
-        stacks_(std::move(stacks)),
-        checkpoints_{Sum(inputs(), outputs())} {
-    summarize_old_rows();
+  Window(Index length, const Prior<Scalar, Inputs, Outputs>& prior, Stacks all_stacks)
+      : queue_(Queue{std::move(all_stacks), {}}),
+        length_(detail::checked_count("rows in a window", length, 1, Eigen::Dynamic)),
+        prior_(prior) {
+    queue_->checkpoints =
+        detail::with_memory(queue_->footprint(), [this] { return summarize(stacks().old_rows); });
   }
-  [[nodiscard]] const Stacks& stacks() const { return stacks_; }
+  [[nodiscard]] const Stacks& stacks() const { return queue_->stacks; }
 
  private:
   using Sum = Summary<Scalar, Inputs, Outputs>;
+
+  struct Queue {
+    Stacks stacks;
+    std::vector<Sum> checkpoints;  ///< Entry k holds the first k * spacing() of the old rows.
+
+    [[nodiscard]] detail::Need footprint() const {
+      return detail::Need::of(std::ssize(stacks.old_rows) + std::ssize(stacks.new_rows)) +
+             static_cast<double>(1 + checkpoints.size()) * stacks.of_new_rows.footprint();
+    }
+  };
 
   [[nodiscard]] Index width() const { return inputs() + outputs() + 2; }
   [[nodiscard]] Index rows_in(const std::vector<double>& stack) const {
@@ -98,38 +113,71 @@ class Window {
     const detail::ConstVectorMap x(row, inputs());
     const detail::ConstVectorMap y(row + inputs(), outputs());
     const double weight = row[width() - 2];
-    if (row[width() - 1] != 0 || weight == 1) {
-      sum.add_one(x, y, count_weights(weight));
-    } else {
-      sum.add_one(x, y, precision_weights(weight));
+    const auto marks = static_cast<unsigned>(row[width() - 1]);
+    const auto rounding = [marks](Mark mark) {
+      return (marks & mark) != 0 ? detail::rounding_of<float> : 0;
+    };
+    // A weight of 1 means the same as either kind, and a count takes no logarithm.
+    const bool is_count = (marks & counted) != 0 || weight == 1;
+    sum.add_noted(x, y,
+                  {weight,
+                   is_count ? detail::WeightKind::count : detail::WeightKind::precision,
+                   {rounding(float_inputs), rounding(float_outputs)}});
+  }
+
+  /// All that can fail comes before the first change.
+  void push_row(const double* row) {
+    Stacks& own = queue_->stacks;
+    const auto step = static_cast<std::size_t>(width());
+    if (size() == length_ && own.old_rows.empty()) {
+      turn_over(row);
+      return;
+    }
+    if (own.new_rows.size() + step > own.new_rows.capacity()) {
+      own.new_rows.reserve(2 * own.new_rows.size() + step);
+    }
+    add_row(own.of_new_rows, row);
+    own.new_rows.insert(own.new_rows.end(), row, row + width());
+    if (size() > length_) {
+      own.old_rows.resize(own.old_rows.size() - step);
     }
   }
 
-  void turn_over() {
-    for (auto end = stacks_.new_rows.end(); end != stacks_.new_rows.begin(); end -= width()) {
-      stacks_.old_rows.insert(stacks_.old_rows.end(), end - width(), end);
+  /// Makes this row and the new ones old, but for the oldest, which leaves.
+  void turn_over(const double* row) {
+    Stacks& own = queue_->stacks;
+    Sum empty = queue_->checkpoints.front();
+    Sum check = empty;
+    add_row(check, row);
+    std::vector<double> old_rows(row, row + width());
+    old_rows.reserve(own.new_rows.size());
+    for (auto end = own.new_rows.end(); end - width() != own.new_rows.begin(); end -= width()) {
+      old_rows.insert(old_rows.end(), end - width(), end);
     }
-    stacks_.new_rows.clear();
-    stacks_.of_new_rows = checkpoints_.front();
-    summarize_old_rows();
+    queue_->checkpoints = summarize(old_rows);
+    own.old_rows = std::move(old_rows);
+    own.new_rows.clear();
+    own.of_new_rows = std::move(empty);
   }
 
-  void summarize_old_rows() {
-    const auto count = static_cast<std::size_t>(1 + rows_in(stacks_.old_rows) / spacing());
-    checkpoints_.resize(count, stacks_.of_new_rows);
-    const double* row = stacks_.old_rows.data();
-    for (std::size_t k = 1; k < count; ++k) {
-      checkpoints_[k] = checkpoints_[k - 1];
+  /// The checkpoints of these old rows.
+  [[nodiscard]] std::vector<Sum> summarize(const std::vector<double>& old_rows) const {
+    const auto count = static_cast<std::size_t>(1 + rows_in(old_rows) / spacing());
+    std::vector<Sum> checkpoints;
+    checkpoints.reserve(count);
+    checkpoints.emplace_back(inputs(), outputs());
+    for (const double* row = old_rows.data(); checkpoints.size() < count;) {
+      checkpoints.push_back(checkpoints.back());
       for (Index i = 0; i < spacing(); ++i, row += width()) {
-        add_row(checkpoints_[k], row);
+        add_row(checkpoints.back(), row);
       }
     }
+    return checkpoints;
   }
 
+  detail::Owned<Queue> queue_;  ///< First, since only its assignment can fail.
   Index length_;
   Prior<Scalar, Inputs, Outputs> prior_;
-  Stacks stacks_;
-  std::vector<Sum> checkpoints_;  ///< Entry k holds the first k * spacing() of the old rows.
 };
 
 }  // namespace linbayes

@@ -67,9 +67,14 @@ template <Real Scalar, int Inputs, int Outputs>
                  most[0], " inputs and from ", -most[3], " to ", most[2], " outputs");
   }
 
-  const std::vector<detail::Word> own =
-      detail::to_message({summary.state().factor, summary.state().tally});
-  std::vector<detail::Word> all(own.size());
+  const detail::Need need =
+      Summary<Scalar, Inputs, Outputs>::State::peak(summary.inputs() + summary.outputs());
+  std::vector<detail::Word> own;
+  std::vector<detail::Word> all;
+  detail::with_memory(need, [&] {
+    own = detail::to_message({summary.state().factor, summary.state().tally});
+    all.resize(own.size());
+  });
   MPI_Datatype message{};
   MPI_Op merge{};
   check_mpi(MPI_Type_contiguous(static_cast<int>(own.size()), MPI_UINT64_T, &message));
@@ -82,7 +87,9 @@ template <Real Scalar, int Inputs, int Outputs>
   MPI_Type_free(&message);
   check_mpi(reduced);
   check_mpi(shared);
-  return {summary.inputs(), detail::from_message(all)};
+  return detail::with_memory(need, [&] {
+    return Summary<Scalar, Inputs, Outputs>(summary.inputs(), detail::from_message(all));
+  });
 }
 
 }  // namespace linbayes

@@ -41,9 +41,12 @@ struct Relevances {
 /// or with known noise by (m / 2) log(v' / v) - (v' - v) p / 2.
 class ArdSearch {
  public:
-  ArdSearch(const TuningData& data, const ArdOptions& options)
+  /// The least precisions are in the inputs' own units.
+  ArdSearch(const TuningData& data, const ArdOptions& options, const Eigen::VectorXd& least)
       : data_(data),
         options_(options),
+        least_((least.array() > 0)
+                   .select(least.array() / (data.count() * data.variances().array()), 0)),
         varying_(data.varying_inputs()),
         most_kept_(most_kept(data, options)),
         sweep_(data, options.noise ? std::optional(options.noise->variance()) : std::nullopt,
@@ -123,23 +126,31 @@ class ArdSearch {
     if (demand <= outputs) {
       return {input, infinity, gain(standing, 1)};
     }
-    const double precision =
-        std::max(standing.resolution * outputs / (demand - outputs), 1 / largest_signal_to_noise);
+    const double precision = std::max({standing.resolution * outputs / (demand - outputs),
+                                       least_[input], 1 / largest_signal_to_noise});
     return {input, precision, gain(standing, precision / (precision + standing.resolution))};
   }
 
-  /// Of inputs that tie to rounding, the first is taken, so that units do not decide.
+  /// Of inputs that tie to rounding, the first is taken, so that units do not decide. The
+  /// strongest pull gains most, unless its precision is held at its least.
   [[nodiscard]] Move best_addition(bool sparse) const {
+    Move held;
     Index strongest = -1;
     double strongest_pull = 0;
     for (Index input = 0; input < data_.inputs() && kept() < most_kept_; ++input) {
       const double pull = sweep_.is_kept(input) ? 0 : sweep_.standing(input).pull;
-      if (pull > strongest_pull * (1 + 1e-9)) {
+      if (pull <= strongest_pull * (1 + 1e-9)) {
+        continue;
+      }
+      if (least_[input] == 0) {
         strongest = input;
         strongest_pull = pull;
+      } else if (const Move own = optimum(input); own.gain > held.gain * (1 + 1e-9)) {
+        held = own;
       }
     }
     Move move = strongest < 0 ? Move() : optimum(strongest);
+    move = held.gain > move.gain ? held : move;
     move.merit = move.gain - size_cost(kept(), sparse);
     return move;
   }
@@ -223,7 +234,8 @@ class ArdSearch {
     }
     constexpr double nearly_flat = 1e-20;
     sweep_.reset((data_.variances().array() > 0)
-                     .select(nearly_flat, Eigen::ArrayXd::Constant(data_.inputs(), infinity)));
+                     .select(least_.array().max(nearly_flat),
+                             Eigen::ArrayXd::Constant(data_.inputs(), infinity)));
     move_together(true);
   }
 
@@ -238,6 +250,7 @@ class ArdSearch {
 
   const TuningData& data_;
   const ArdOptions& options_;
+  Eigen::VectorXd least_;  ///< For inputs of unit length.
   Index varying_;
   Index most_kept_;
   Sweep sweep_;
@@ -246,12 +259,13 @@ class ArdSearch {
   bool converged_ = true;
 };
 
-inline Relevances find_relevances(const TuningData& data, const ArdOptions& options) {
+inline Relevances find_relevances(const TuningData& data, const ArdOptions& options,
+                                  const Eigen::VectorXd& least_precisions) {
   data.check_no_input_underflowed();
   if (data.varying_inputs() == 0 || data.has_constant_output()) {
     return {Eigen::VectorXd::Constant(data.inputs(), infinity)};
   }
-  return ArdSearch(data, options).run();
+  return ArdSearch(data, options, least_precisions).run();
 }
 
 }  // namespace detail

@@ -50,8 +50,12 @@ class ClassicEvidence {
       : data_(data),
         noise_(noise),
         total_variance_(data.shared_variance()),
-        curve_(data.narrow_root((data.variances().array() > 0).cast<double>() /
-                                std::sqrt(total_variance_))) {}
+        scales_((data.variances().array() > 0).cast<double>() / std::sqrt(total_variance_)),
+        curve_(data.narrow_root(scales_)) {}
+
+  [[nodiscard]] double largest_signal_to_noise() const {
+    return data_.largest_prior_variance(scales_);
+  }
 
   [[nodiscard]] const EvidenceCurve& curve() const { return curve_; }
 
@@ -87,6 +91,7 @@ class ClassicEvidence {
   const TuningData& data_;
   std::optional<KnownNoise> noise_;
   double total_variance_;
+  Eigen::VectorXd scales_;
   EvidenceCurve curve_;
 };
 
@@ -128,20 +133,19 @@ inline MackayMaximum find_mackay_maximum(const ClassicEvidence& evidence, const 
   const double least_misfit = evidence.curve().logs_at(0).misfit + std::log(epsilon<>);
   // Below this the prior's variance is under a billionth of what the data can resolve.
   const double lowest = 1e-9 / data.count();
-  find_maxima(slope_at, lowest, largest_signal_to_noise, [&](double t) {
-    if (!unbounded ||
-        (t < largest_signal_to_noise && evidence.curve().logs_at(t).misfit > least_misfit)) {
+  const double highest = evidence.largest_signal_to_noise();
+  find_maxima(slope_at, lowest, highest, [&](double t) {
+    if (!unbounded || (t < highest && evidence.curve().logs_at(t).misfit > least_misfit)) {
       best.offer(t);
     }
   });
 
   if (unbounded && best.get() == 0) {
-    result.signal_to_noise = best_signal_to_noise(evidence.curve(), data);
+    result.signal_to_noise = best_signal_to_noise(evidence.curve(), data, highest);
     result.solution = MackaySolution::penalised;
   } else if (unbounded || (best.get() > 0 && evidence.log_evidence(best.get()) > without_inputs)) {
     result.signal_to_noise = best.get();
-    result.solution =
-        best.get() < largest_signal_to_noise ? MackaySolution::interior : MackaySolution::no_noise;
+    result.solution = best.get() < highest ? MackaySolution::interior : MackaySolution::no_noise;
   }
   return result;
 }
@@ -168,8 +172,11 @@ inline MackayResult<double, Eigen::Dynamic, Eigen::Dynamic> mackay(const TuningD
     precision = precision.lazyProduct(precision.transpose()).eval();
   }
   const double penalty = t > 0 ? evidence.convert(t) : infinity;
-  return {Prior<double, Eigen::Dynamic, Eigen::Dynamic>::diagonal(
-              Eigen::VectorXd::Constant(data.inputs(), penalty), noise, options.intercept),
+  const auto slopes = [&] {
+    return data.slopes_or_dormant(Eigen::VectorXd::Constant(data.inputs(), penalty),
+                                  [](Index /*input*/) { return true; });
+  };
+  return {{Need::of(data.inputs()), noise, slopes},
           precision,
           precision.unaryExpr([penalty](double entry) { return stretch(entry, penalty); }),
           penalty,
@@ -187,16 +194,18 @@ inline MackayResult<double, Eigen::Dynamic, Eigen::Dynamic> mackay(const TuningD
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] MackayResult<Scalar, Inputs, Outputs> mackay(
     const Summary<Scalar, Inputs, Outputs>& summary, const MackayOptions& options = {}) {
-  const auto found = detail::mackay(detail::TuningData(summary, options.intercept), options);
-  return {Prior<Scalar, Inputs, Outputs>(found.prior),
-          detail::by_outputs<Outputs>(found.noise_precision),
-          detail::by_outputs<Outputs>(found.slope_precision),
-          found.penalty,
-          found.effective_parameters,
-          found.log_evidence,
-          found.iterations,
-          found.converged,
-          found.solution};
+  return detail::with_memory(summary.peak(), [&]() -> MackayResult<Scalar, Inputs, Outputs> {
+    const auto found = detail::mackay(detail::TuningData(summary, options.intercept), options);
+    return {Prior<Scalar, Inputs, Outputs>(found.prior),
+            detail::by_outputs<Outputs>(found.noise_precision),
+            detail::by_outputs<Outputs>(found.slope_precision),
+            found.penalty,
+            found.effective_parameters,
+            found.log_evidence,
+            found.iterations,
+            found.converged,
+            found.solution};
+  });
 }
 
 template <Real Scalar, int Inputs, int Outputs>
@@ -210,17 +219,19 @@ template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Eigen::VectorXd evidence_curve(const Summary<Scalar, Inputs, Outputs>& summary,
                                              const Eigen::VectorXd& penalties,
                                              const MackayOptions& options = {}) {
-  const detail::TuningData data(summary, options.intercept);
-  const detail::ClassicEvidence evidence(data, options.noise);
-  Eigen::VectorXd result(penalties.size());
-  for (Index i = 0; i < penalties.size(); ++i) {
-    if (detail::is_nan(penalties[i]) || penalties[i] <= 0) {
-      detail::fail("penalties must be positive, but entry ", i, " is ", penalties[i]);
+  return detail::with_memory(summary.peak() + detail::Need::of(penalties.size()), [&] {
+    const detail::TuningData data(summary, options.intercept);
+    const detail::ClassicEvidence evidence(data, options.noise);
+    Eigen::VectorXd result(penalties.size());
+    for (Index i = 0; i < penalties.size(); ++i) {
+      if (detail::is_nan(penalties[i]) || penalties[i] <= 0) {
+        detail::fail("penalties must be positive, but entry ", i, " is ", penalties[i]);
+      }
+      result[i] =
+          evidence.log_evidence(std::min(evidence.convert(penalties[i]), detail::largest_value));
     }
-    result[i] =
-        evidence.log_evidence(std::min(evidence.convert(penalties[i]), detail::largest_value));
-  }
-  return result;
+    return result;
+  });
 }
 
 }  // namespace linbayes

@@ -35,7 +35,8 @@ namespace detail {
 /// The global maximum of log evidence + log r + min(1, d / n) log(1 - r), where r = snr / (1 +
 /// snr). The first extra term keeps the slopes' uncertainty from vanishing when the signal is weak,
 /// and the second keeps the noise from vanishing when the data are wide.
-inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData& data) {
+inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData& data,
+                                   double highest) {
   const double rows = data.free_rows();
   const auto outputs = static_cast<double>(data.outputs());
   const double width = std::min(1.0, static_cast<double>(data.varying_inputs()) / data.count());
@@ -53,20 +54,23 @@ inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData&
   };
   // The effective parameters are at most n * snr, so below this the objective only rises.
   const double lowest = 1 / (outputs * data.count() + 2);
-  find_maxima(slope_at, lowest, largest_signal_to_noise, [&](double snr) { best.offer(snr); });
+  find_maxima(slope_at, lowest, std::max(highest, 2 * lowest),
+              [&](double snr) { best.offer(snr); });
   return best.get();
 }
 
-/// A run of inputs that have one unit.
-struct UnitGroup {
-  Index first;
-  Index count;
+/// The default prior's precisions. An input that has no unit is dormant.
+struct DefaultPrecisions {
+  Eigen::VectorXd precisions;
+  std::vector<Index> dormant = {};
+  double signal_to_noise = 1;
 };
 
-/// Each input's variance, or in a group the mean of those that vary.
-inline Eigen::VectorXd unit_variances(const TuningData& data,
-                                      const std::vector<UnitGroup>& groups) {
-  Eigen::VectorXd units = Eigen::VectorXd::Zero(data.inputs());
+inline DefaultPrecisions default_precisions(const TuningData& data,
+                                            const std::vector<UnitGroup>& groups) {
+  // Each input's unit is its variance, or in a group the mean of those that vary.
+  DefaultPrecisions result{Eigen::VectorXd::Zero(data.inputs())};
+  Eigen::VectorXd& units = result.precisions;
   for (const auto [first, count] : groups) {
     const auto variances = data.variances().segment(first, count).array();
     if (variances.sum() > square(smallest_value)) {
@@ -75,26 +79,19 @@ inline Eigen::VectorXd unit_variances(const TuningData& data,
     }
   }
   for (Index j = 0; j < data.inputs(); ++j) {
-    units[j] = units[j] > 0 ? units[j] : data.unit_variance(j);
+    if (units[j] == 0) {
+      units[j] = data.unit_variance(j);
+      if (data.variances()[j] == 0) {
+        result.dormant.push_back(j);
+      }
+    }
   }
-  return units;
-}
-
-struct DefaultPrecisions {
-  Eigen::VectorXd precisions;
-  double signal_to_noise = 1;
-};
-
-inline DefaultPrecisions default_precisions(const TuningData& data,
-                                            const std::vector<UnitGroup>& groups) {
-  const Index varying = data.varying_inputs();
-  DefaultPrecisions result{unit_variances(data, groups)};
-  if (varying > 0) {
-    result.precisions *= static_cast<double>(varying);
-    const Eigen::VectorXd scales =
-        (data.variances().array() > 0).select(result.precisions.array().rsqrt(), 0);
-    result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.narrow_root(scales)), data);
-    result.precisions /= result.signal_to_noise;
+  if (const Index varying = data.varying_inputs(); varying > 0) {
+    units *= static_cast<double>(varying);
+    const Eigen::VectorXd scales = (data.variances().array() > 0).select(units.array().rsqrt(), 0);
+    result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.narrow_root(scales)), data,
+                                                  data.largest_prior_variance(scales));
+    units /= result.signal_to_noise;
   }
   return result;
 }
@@ -102,10 +99,11 @@ inline DefaultPrecisions default_precisions(const TuningData& data,
 template <Real Scalar, int Inputs, int Outputs>
 Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
                                     Intercept intercept, const std::vector<UnitGroup>& groups) {
-  const auto [precisions, signal_to_noise] =
-      default_precisions(TuningData(summary, intercept), groups);
-  return {Prior<Scalar, Inputs, Outputs>::diagonal(precisions, UnknownNoise(), intercept),
-          signal_to_noise};
+  const TuningData data(summary, intercept);
+  const DefaultPrecisions found = default_precisions(data, groups);
+  return {{Need::of(data.inputs()), UnknownNoise(),
+           [&] { return data.slopes(found.precisions, found.dormant); }},
+          found.signal_to_noise};
 }
 
 }  // namespace detail
@@ -115,9 +113,11 @@ Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summ
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
                                                   const FitOptions& options = {}) {
-  return detail::tune(
-      summary, options.intercept,
-      std::vector<detail::UnitGroup>(options.shared_unit ? 1 : 0, {0, summary.inputs()}));
+  return detail::with_memory(summary.peak(), [&] {
+    return detail::tune(
+        summary, options.intercept,
+        std::vector<detail::UnitGroup>(options.shared_unit ? 1 : 0, {0, summary.inputs()}));
+  });
 }
 
 }  // namespace linbayes

@@ -12,10 +12,13 @@ namespace linbayes::detail {
 /// The rotations are free of square roots (Gentleman 1973): what is left of the row stands for
 /// x / sqrt(t), where t is 1 plus its leverage so far. That short form is stable while t is small.
 /// A panel that would take t past a bound takes full rotations, which set t back to 1.
+///
+/// Returns whether the row was surprising: whether it multiplied some pivot by over 10,000.
 struct Rotate : NarrowKernel {
   template <class L>
-  LINBAYES_INLINE static void run(TriangleView<double> factor, double* x, Index first) {
+  LINBAYES_INLINE static bool run(TriangleView<double> factor, double* x, Index first) {
     double t = 1;
+    bool surprising = false;
     for (Index panel = round_down(first, panel_width); panel < factor.size; panel += panel_width) {
       const TriangleView<double> rest = factor.from(panel);
       if (rest.size <= 2 ? short_steps<L, 2>(rest, x + panel, t)
@@ -23,11 +26,14 @@ struct Rotate : NarrowKernel {
         continue;
       }
       for (Index j = panel; j < std::min(panel + panel_width, factor.size); ++j) {
+        const double pivot = factor.pivots[j];
         if (!is_zero(x[j]) && !full_step<L>(factor, x, j, t)) {
-          return;
+          return true;
         }
+        surprising = surprising || factor.pivots[j] > 1e4 * pivot;
       }
     }
+    return surprising;
   }
 
  private:

@@ -25,6 +25,10 @@ struct Bumps {
     constexpr double lowest = -100;
     values = (values.max(lowest).exp() - 2 * std::exp(lowest)).max(0);
   }
+
+  void blur(const ColumnMap& /*size*/, const ColumnMap& error, ColumnMap blurs) const {
+    blurs.setConstant(std::sqrt(sharpness * error.square().sum()) / 2 + epsilon<>);
+  }
 };
 
 }  // namespace linbayes::detail

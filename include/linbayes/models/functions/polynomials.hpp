@@ -1,10 +1,12 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "linbayes/detail/arguments.hpp"
+#include "linbayes/detail/buffer.hpp"
 #include "linbayes/models/functions/maps.hpp"
 
 namespace linbayes::detail {
@@ -60,6 +62,24 @@ class Polynomials {
         values.col(j) = 2 * z.col(input).square() - 1;
       } else {
         values.col(j) = 2 * z.col(input) * lower(power - 1) - lower(power - 2);
+      }
+    }
+  }
+
+  /// By the product rule. A Chebyshev polynomial is taken to be as steep as the same power at 1.
+  void blur(const ColumnMap& size, const ColumnMap& error, ColumnMap blurs) const {
+    Scratch storage(blurs.size());
+    ColumnMap sizes(storage.data(), blurs.size());
+    for (Index j = 0; j < blurs.size(); ++j) {
+      const auto [input, power, rest] = term(j);
+      const Index own = power_index(input, rest != none ? power : 1);
+      if (j == own) {
+        sizes[j] = std::max(size[input], chebyshev_ ? 1.0 : 0.0);
+        blurs[j] = error[input] + epsilon<> * sizes[j];
+      } else {
+        const Index other = rest != none ? rest : power_index(input, power - 1);
+        sizes[j] = sizes[own] * sizes[other];
+        blurs[j] = blurs[own] * sizes[other] + sizes[own] * blurs[other];
       }
     }
   }

@@ -66,6 +66,14 @@ class Splines {
     }
   }
 
+  /// A function's slope is about 1 / spacing, over a few of the spans.
+  void blur(const ColumnMap& /*size*/, const ColumnMap& error, ColumnMap blurs) const {
+    const Index spans = knots_.size() - 1;
+    const double slope =
+        degree_ > 0 ? std::sqrt(static_cast<double>(spans)) / (knots_[spans] - knots_[0]) : 0;
+    blurs.setConstant(slope * error[0] + static_cast<double>(degree_) * epsilon<>);
+  }
+
  private:
   Eigen::VectorXd knots_;
   Index degree_;

@@ -26,6 +26,12 @@ struct Harmonics {
       values.col(j + 1) = values.col(j - 1) * values.col(1) - values.col(j - 2) * values.col(0);
     }
   }
+
+  void blur(const ColumnMap& /*size*/, const ColumnMap& error, ColumnMap blurs) const {
+    for (Index k = 1; k <= count; ++k) {
+      blurs.segment<2>(2 * k - 2) = static_cast<double>(k) * 2 * pi * (error[0] + epsilon<>);
+    }
+  }
 };
 
 /// sin(z . w) and cos(z . w) for each column w, scaled so that a row's squares add up to 1.
@@ -46,6 +52,14 @@ struct Waves {
         values(row, 2 * k) = amplitude * std::sin(angle);
         values(row, 2 * k + 1) = amplitude * std::cos(angle);
       }
+    }
+  }
+
+  void blur(const ColumnMap& /*size*/, const ColumnMap& error, ColumnMap blurs) const {
+    const double amplitude = 1 / std::sqrt(static_cast<double>(frequencies.cols()));
+    for (Index k = 0; k < frequencies.cols(); ++k) {
+      blurs.segment<2>(2 * k) =
+          amplitude * ((frequencies.col(k).array() * error).matrix().norm() + epsilon<>);
     }
   }
 };

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <new>
+
+#include "linbayes/detail/numeric.hpp"
+#include "linbayes/error.hpp"
+
+// Eigen and the standard library report a lack of memory by std::bad_alloc, with no size. Every
+// public call that allocates runs inside `with_memory`, which supplies one.
+namespace linbayes::detail {
+
+/// An amount of memory, in doubles. It is real, so that no product of sizes overflows.
+struct Need {
+  double values = 0;
+
+  [[nodiscard]] static Need of(Index rows, Index columns = 1) {
+    return {static_cast<double>(rows) * static_cast<double>(columns)};
+  }
+
+  /// With a little for the bookkeeping that any call has.
+  [[nodiscard]] double bytes() const { return (values + 32) * sizeof(double); }
+
+  friend Need operator+(Need first, Need second) { return {first.values + second.values}; }
+  friend Need operator*(double count, Need each) { return {count * each.values}; }
+};
+
+[[noreturn]] inline void fail_memory(Need need) { report(OutOfMemory(need.bytes())); }
+
+/// Returns `call()`, which should take about this much memory.
+template <std::invocable Call>
+decltype(auto) with_memory([[maybe_unused]] Need need, const Call& call) {
+#ifdef __cpp_exceptions
+  try {
+    return call();
+  } catch (const std::bad_alloc&) {
+    fail_memory(need);
+  } catch (const OutOfMemory& error) {
+    report(OutOfMemory(std::max(need.bytes(), error.bytes())));
+  }
+#else
+  return call();
+#endif
+}
+
+/// An Eigen expression, or a copy of a matrix, as a `Result`.
+template <class Result, class Expression>
+Result evaluated(const Expression& expression) {
+  return with_memory(Need::of(expression.rows(), expression.cols()),
+                     [&] { return Result(expression); });
+}
+
+/// Like with_memory, for a call that returns a Status. Without exceptions, a lack of memory can
+/// only be foreseen, by asking for all of it first.
+template <std::invocable Call>
+Status try_with_memory([[maybe_unused]] Need need, const Call& call) noexcept {
+#ifdef __cpp_exceptions
+  try {
+    return call();
+  } catch (...) {
+    return Status::out_of_memory;
+  }
+#else
+  if (need.values > 0) {
+    void* volatile const room =
+        ::operator new(static_cast<std::size_t>(need.bytes()), std::nothrow);
+    if (room == nullptr) {
+      return Status::out_of_memory;
+    }
+    ::operator delete(room);
+  }
+  return call();
+#endif
+}
+
+}  // namespace linbayes::detail
