@@ -33,8 +33,7 @@ int main() {
               << t.stddev() << '\n';
   }
   const Eigen::MatrixXd held_out = gaussian(1000, 2);
-  lb::Plot({.width = 420})
-      .calibration(lb::calibration_curve(head.predict(features(held_out)), target(held_out)),
-                   "held out")
-      .save("last_layer.svg");
+  const auto curve = lb::calibration_curve(head.predict(features(held_out)), target(held_out));
+  lb::Plot({.width = 420}).calibration(curve, "held out").save("last_layer.svg");
+  return curve.worst_gap() < 0.06 ? 0 : 1;
 }

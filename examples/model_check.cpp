@@ -19,11 +19,14 @@ int main() {
     return residuals.head(49).dot(residuals.tail(49)) / residuals.squaredNorm();
   };
 
-  for (const int degree : {1, 2}) {
+  const auto passes = [&](int degree) {
     const auto inputs = powers.leftCols(degree);
     const auto model = lb::fit(inputs, y);
+    const double p = lb::predictive_check(model, inputs, y, runs, gaussian.engine).p_value();
     std::cout << "Degree " << degree << ": leave-one-out log score "
-              << lb::leave_one_out(model, inputs, y).log_score() << ", chance of such runs "
-              << lb::predictive_check(model, inputs, y, runs, gaussian.engine).p_value() << '\n';
-  }
+              << lb::leave_one_out(model, inputs, y).log_score() << ", chance of such runs " << p
+              << '\n';
+    return p > 0.01;
+  };
+  return !passes(1) && passes(2) ? 0 : 1;
 }

@@ -23,4 +23,6 @@ int main(int argc, char** argv) {
     std::cout << model;
   }
   MPI_Finalize();
+  return model.coefficients().marginal(1 + 3).cdf(1.98) < 0.01 && model.noise_stddev() < 1.02 ? 0
+                                                                                              : 1;
 }

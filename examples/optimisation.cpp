@@ -37,4 +37,5 @@ int main() {
       .draws(model, -1, 5, 3, gaussian.engine, "drawn functions")
       .line(settings, settings.unaryExpr(yield), "truth")
       .save("optimisation.svg");
+  return std::abs(settings[best] - 2.58) < 0.15 ? 0 : 1;
 }

@@ -1,5 +1,6 @@
 // Compares polynomials by their evidence, averages them, and draws the result in polynomials.svg.
 
+#include <cmath>
 #include <iostream>
 #include <linbayes/io/print.hpp>
 #include <linbayes/io/svg.hpp>
@@ -33,4 +34,5 @@ int main() {
       .bands(mixture[1], -3, 3.5, {.label = "line alone", .levels = {}})
       .bands(mixture[2], -3, 3.5, {.label = "parabola alone", .levels = {}})
       .save("polynomials.svg");
+  return std::abs(lower + 0.94025) + std::abs(upper - 2.79906) < 1e-4 ? 0 : 1;
 }

@@ -11,7 +11,7 @@ namespace {
 namespace lb = linbayes;
 
 // Simulated: marks = 30 + 5 * hours, plus noise of standard deviation 5.
-void students() {
+bool students() {
   const Eigen::VectorXd hours{
       {7.601, 4.579, 7.834, 1.566, 5.251, 3.635, 6.613, 2.222, 7.101, 4.808, 7.316, 4.340}};
   const Eigen::VectorXd marks{{69.590, 55.449, 61.703, 49.093, 46.679, 53.686, 61.417, 36.705,
@@ -36,12 +36,14 @@ void students() {
       .bands(model, 0, 12, {.label = "the line, 95%", .levels = {0.95}, .latent = true})
       .save("students.svg");
   std::cout << "\nThe picture is in students.svg\n";
+  const auto [least, most] = model.coefficients().marginal(1).interval(0.99);
+  return least < 5 && 5 < most;
 }
 
 // 21 days at a plant that oxidises ammonia. Stack loss is the ammonia that escapes, in tenths of a
 // percent. Public domain, from K. A. Brownlee, Statistical Theory and Methodology in Science and
 // Engineering, 2nd edition, Wiley, 1965.
-void stack_loss() {
+bool stack_loss() {
   // Air flow, cooling water temperature, acid concentration, stack loss.
   const Eigen::MatrixXd days{{80, 27, 89, 42}, {80, 27, 88, 37}, {75, 25, 90, 37}, {62, 24, 87, 28},
                              {62, 22, 87, 18}, {62, 23, 87, 18}, {62, 24, 93, 19}, {62, 24, 93, 20},
@@ -63,12 +65,12 @@ void stack_loss() {
               << ": loss " << losses.location()[i] << ", 95% between " << std::setw(4) << lower[i]
               << " and " << upper[i] << '\n';
   }
+  return model.noise_stddev() < 3.5;  // Least squares leaves 3.2.
 }
 
 }  // namespace
 
 int main() {
   std::cout << std::fixed << std::setprecision(1);
-  students();
-  stack_loss();
+  return students() && stack_loss() ? 0 : 1;
 }

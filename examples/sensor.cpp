@@ -15,6 +15,7 @@ int main() {
   Eigen::Vector3f gains(1.5F, -0.7F, 0.2F);
 
   lb::Posterior<float, 3> model(lb::Prior<float, 3>::ridge(3, 1));
+  int alarms = 0;
   for (int step = 0; step < 5000; ++step) {
     gains += 0.002F * random_inputs();
     const Eigen::Vector3f inputs = random_inputs();
@@ -27,6 +28,7 @@ int main() {
       if (reading < lower || reading > upper) {
         std::cout << "Step " << step << ": " << reading << " is outside " << lower << " to "
                   << upper << '\n';
+        ++alarms;
         continue;
       }
     }
@@ -34,6 +36,7 @@ int main() {
       std::cout << "Step " << step << ": the reading is not a number\n";
     }
   }
-  std::cout << "Gains: " << model.coefficients().location().tail(3).transpose()
-            << "\nTruly: " << gains.transpose() << '\n';
+  const Eigen::Vector3f found = model.coefficients().location().tail(3);
+  std::cout << "Gains: " << found.transpose() << "\nTruly: " << gains.transpose() << '\n';
+  return alarms == 3 && (found - gains).norm() < 0.1F ? 0 : 1;
 }

@@ -21,5 +21,8 @@ int main() {
     }
   }
   std::cout << "\n\n";
-  linbayes::print(std::cout, linbayes::fit(summary), {.names = {"time", "load"}});
+  const auto model = linbayes::fit(summary);
+  linbayes::print(std::cout, model, {.names = {"time", "load"}});
+  const auto [lower, upper] = model.coefficients().marginal(1).interval(0.9999);
+  return lower < 1e-4 && 1e-4 < upper ? 0 : 1;
 }

@@ -16,8 +16,11 @@ int main() {
   std::cout << "Intercepts and slopes:\n"
             << model.coefficients().location() << "\n\nNoise covariance:\n"
             << model.noise_covariance().mean() << "\n\n";
-  for (const Eigen::Vector2d& pair : {Eigen::Vector2d(10.5, -4.5), Eigen::Vector2d(10.5, -5.5)}) {
+  const Eigen::Vector2d usual(10.5, -4.5);
+  const Eigen::Vector2d odd(10.5, -5.5);
+  for (const Eigen::Vector2d& pair : {usual, odd}) {
     std::cout << "Log density of (" << pair[0] << ", " << pair[1] << "): " << next.log_pdf(pair)
               << " together, " << next.marginals().log_pdf(pair).sum() << " apart\n";
   }
+  return next.log_pdf(odd) < next.log_pdf(usual) - 10 ? 0 : 1;
 }
