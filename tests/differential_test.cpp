@@ -105,7 +105,8 @@ inline Case draw_case(Random& random, Kind kind, Index rows, Index inputs) {
     x.row(row).head(random.between(1, inputs)) *= spike;
   } else if (kind == Kind::weighted) {
     c.weights = (3 * random.normal(rows)).array().exp();
-    c.weights[row] = std::pow(10.0, random.between(-30, 12));
+    // A lighter row would leave the only residual at rounding level.
+    c.weights[row] = std::pow(10.0, random.between(rows == inputs + 2 ? -12 : -30, 12));
   }
   return c;
 }
@@ -182,6 +183,13 @@ inline void check_seed(Index seed, double budget) {
   {
     INFO("a ridge of " << precision);
     check_against(oracle.under(precisions_of(ridge)), points, models);
+  }
+
+  // No route's errors may make its own rows look like others.
+  for (std::size_t k = 0; k < models.size() && inputs < 100; ++k) {
+    INFO(models[k].first);
+    CHECK_NOTHROW(
+        lb::leave_one_out(models[k].second, c.data.x, c.data.y, lb::precision_weights(c.weights)));
   }
 
   models = routes::updates(lb::Posterior<>(lb::Prior<>::flat(inputs)), c.data, c.weights);

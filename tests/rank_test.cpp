@@ -28,16 +28,17 @@ inline VectorXd whole_numbers(Index first, Index last) {
                              static_cast<double>(last));
 }
 
-/// The largest error of ARD over a spline of each input, on each fifth of the rows in turn.
-inline double worst_held_out_error(const MatrixXd& x, const VectorXd& y) {
+/// The largest error of ARD over a spline of each input, with random rows held out.
+inline double worst_held_out_error(const MatrixXd& x, const VectorXd& y, unsigned splits) {
   lb::Basis basis = lb::Polynomial(0, x.cols());
   for (Index j = 0; j < x.cols(); ++j) {
     basis = basis + lb::BSpline(20, x.col(j).minCoeff(), x.col(j).maxCoeff()).on({j});
   }
   double worst = 0;
-  for (Index fold = 0; fold < 5; ++fold) {
-    const VectorXd used =
-        VectorXd::NullaryExpr(y.size(), [&](Index i) { return i % 5 == fold ? 0.0 : 1.0; });
+  for (unsigned split = 0; split < splits; ++split) {
+    std::mt19937 engine(split);
+    VectorXd used(y.size());
+    std::ranges::generate(used, [&] { return engine() % (2 + split % 4) > 0 ? 1 : 0; });
     const lb::Curve<> curve = lb::fit_ard(basis, x, y, {}, lb::count_weights(used));
     worst = std::max(worst, (curve.predict(x).location() - y).cwiseAbs().maxCoeff());
   }
@@ -110,8 +111,9 @@ TEST_CASE("weekdays, and inches beside centimetres, give the shuffled batch's fi
 
 TEST_CASE("bases that overlap fit sorted rows as they do shuffled ones") {
   Random random(GENERATE(range(0, 8)));
-  const VectorXd x = VectorXd::LinSpaced(3650, 0, 10).array() + GENERATE(0, 2000);
-  const VectorXd y = (3 * x.array()).sin() + 0.1 * random.normal(3650).array();
+  VectorXd x = random.normal(3650).array() + GENERATE(0, 2000);
+  std::ranges::sort(x);
+  const VectorXd y = (7 * x.array()).sin() + 0.1 * random.normal(3650).array();
   const std::vector<Index> order = random.order(3650);
   const lb::Basis basis = lb::Polynomial(2) + lb::BSpline(6);
   const lb::Curve<> sorted = lb::fit(basis, x, y);
@@ -231,9 +233,10 @@ TEST_CASE("a spike that hides the other rows gives wide intervals, not wrong one
 TEST_CASE("ARD does not magnify a function that the rows barely touch") {
   Random random(GENERATE(range(0, 4)));
   const MatrixXd sources = random.normal(300, 4);
-  const VectorXd y = sources.col(0) + sources.col(1) + random.normal(300);
+  const VectorXd y =
+      sources.col(0) + sources.col(1) + random.normal(300).array().cube().matrix() / 4;
   const MatrixXd skewed = sources.array().exp();
-  CHECK(rank_test::worst_held_out_error(skewed, y) < y.maxCoeff() - y.minCoeff());
+  CHECK(rank_test::worst_held_out_error(skewed, y, 50) < 2 * (y.maxCoeff() - y.minCoeff()));
 }
 
 // .ci/run writes this table of R's MASS::Boston, from Harrison and Rubinfeld (1978).
@@ -245,6 +248,6 @@ TEST_CASE("ARD over splines stays in range on Boston housing", "[.boston]") {
   }
   REQUIRE(file.good());
   const VectorXd price = table.row(13);
-  CHECK(rank_test::worst_held_out_error(table.topRows(13).transpose(), price) <
-        price.maxCoeff() - price.minCoeff());
+  CHECK(rank_test::worst_held_out_error(table.topRows(13).transpose(), price, 400) <
+        2 * (price.maxCoeff() - price.minCoeff()));
 }

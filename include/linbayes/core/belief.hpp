@@ -104,7 +104,7 @@ class Belief {
   }
 
   template <RealVector X, RealVector Y>
-  Status try_add_one(const X& x, const Y& y, const RowNotes& notes) {
+  LINBAYES_INLINE Status try_add_one(const X& x, const Y& y, const RowNotes& notes) {
     return learn([&](State& state, bool& surprising) {
       surprising = false;
       const Status status = state.try_add_one(layout(), x, y, notes, surprising);
@@ -132,9 +132,7 @@ class Belief {
   void check_unit_weight() const {
     constexpr double log_of_100 = 4.6051702;
     if (std::abs(tally().log_weights) > log_of_100 * count()) {
-      fail("the rows' precision weights are near ", std::exp(tally().log_weights / count()),
-           ", so a new observation's is unlikely to be 1: pass its own with precision_weights, or "
-           "ask for the latent, noise-free value");
+      fail_unit_weight();
     }
   }
 
@@ -219,28 +217,30 @@ class Belief {
   /// Calls `change` with the state. If that fails, by throwing or by its Status, it must have
   /// changed nothing. It says if its rows were not surprising, as Rotate means that.
   template <std::invocable<State&, bool&> Change>
-  Status learn(const Change& change) {
-    if (dual() == nullptr) {
-      return learn(state_, change);
-    }
-    State next = factor_dual();
-    const Status status = learn(next, change);
-    if (status == Status::ok) {
-      state_ = std::move(next);
-      dual_.reset();
+  LINBAYES_INLINE Status learn(const Change& change) {
+    bool surprising = true;
+    const Status status = dual() == nullptr && unsettled().asleep.empty()
+                              ? change(state_, surprising)
+                              : learn_with_care(change, surprising);
+    if (status == Status::ok && directions_.is_due(state_, surprising)) {
+      directions_.review(state_, terms(), past_.has_forgotten);
     }
     return status;
   }
 
+  /// For a Dual, which must become a factor, or with columns that may wake.
   template <std::invocable<State&, bool&> Change>
-  Status learn(State& state, const Change& change) {
+  Status learn_with_care(Change change, bool& surprising) {
+    std::optional<State> next = with_memory(
+        peak(), [this] { return dual() != nullptr ? std::optional(factor_dual()) : std::nullopt; });
+    State& state = next ? *next : state_;
     Status status = Status::ok;
-    bool surprising = true;
     const Index woken =
         directions_.wake_by(state, terms(), [&] { status = change(state, surprising); });
-    if (status == Status::ok) {
-      past_.dof -= static_cast<double>(woken);
-      directions_.review(state, terms(), surprising, past_.has_forgotten);
+    past_.dof -= static_cast<double>(woken);
+    if (next && status == Status::ok) {
+      state_ = std::move(*next);
+      dual_.reset();
     }
     return status;
   }
@@ -276,6 +276,12 @@ class Belief {
       state.factor.view().pivots[j] = terms().pivots[j];
     }
     return state;
+  }
+
+  [[noreturn]] void fail_unit_weight() const {
+    fail("the rows' precision weights are near ", std::exp(tally().log_weights / count()),
+         ", so a new observation's is unlikely to be 1: pass its own with precision_weights, or "
+         "ask for the latent, noise-free value");
   }
 
   [[noreturn]] void fail_improper() const {

@@ -34,10 +34,6 @@ class OpenDirections {
   template <std::invocable Change>
   Index wake_by(State& state, const CoefficientPrior& prior, const Change& change) {
     std::vector<Index>& asleep = unsettled_.asleep;
-    if (asleep.empty()) {
-      change();
-      return 0;
-    }
     const Lifted lifted(state.factor, prior, asleep);
     const double roundings = state.tally.roundings;
     const double weight = state.factor.total_weight();
@@ -63,12 +59,13 @@ class OpenDirections {
     return static_cast<Index>(std::erase_if(asleep, is_touched));
   }
 
-  /// After new rows. Errors grow slowly unless a row is `surprising`, so most calls do nothing.
+  /// Whether new rows call for a review. Errors grow slowly unless a row is `surprising`.
+  [[nodiscard]] bool is_due(const State& state, bool surprising) const {
+    return surprising || unsettled_.has_flat || state.tally.roundings >= unsettled_.next_scan;
+  }
+
   /// Forgetting has floors of its own, and never makes a posterior improper again.
-  void review(State& state, const CoefficientPrior& prior, bool surprising, bool has_forgotten) {
-    if (!surprising && !unsettled_.has_flat && state.tally.roundings < unsettled_.next_scan) {
-      return;
-    }
+  void review(State& state, const CoefficientPrior& prior, bool has_forgotten) {
     if (unsettled_.has_flat || !has_forgotten) {
       unsettled_.has_flat = first_flat(state, prior).has_value();
     }
@@ -123,11 +120,11 @@ class OpenDirections {
   bool drop_drift(State& state, const CoefficientPrior& prior) {
     constexpr double negligible_precision = 1e-8;
     if (state.tally.count < static_cast<double>(prior.size()) ||
-        prior.pivots.tail(prior.size() - 1).isZero(0)) {
+        prior.pivots.tail(prior.size() - 1).isZero(0) ||
+        !scan_.take_drift(state.factor, prior.size(), state.tally.roundings)) {
       return false;
     }
     bool dropped = false;
-    scan_.take_drift(state.factor, state.tally.roundings);
     scan_.for_each_pivot(state.factor, prior.size(), [&](Index j, double error) {
       if (prior.pivots[j] > 0 && scan_.is_lost(state.factor.pivot(j), error)) {
         scan_.drop(state.factor, j);

@@ -245,12 +245,11 @@ class Posterior {
   void update(const detail::Rows& rows) { belief_->add(rows); }
 
   template <RealVector X, RealVector Y>
-  void update_noted(const X& x, const Y& y, const detail::RowNotes& notes) {
-    detail::with_memory(belief_->peak(), [&] {
-      if (belief_->try_add_one(x, y, notes) != Status::ok) {
-        detail::fail_row(layout(), x, y, notes.weight);
-      }
-    });
+  LINBAYES_INLINE void update_noted(const X& x, const Y& y, const detail::RowNotes& notes) {
+    Belief& belief = *belief_;
+    if (belief.try_add_one(x, y, notes) != Status::ok) {
+      detail::fail_row(layout(), x, y, notes.weight);
+    }
   }
 
   /// Fails if these weights leave a new observation's at 1, and that cannot be meant.
@@ -292,7 +291,7 @@ class Posterior {
   /// Returns `call()`, which needs this much memory for its results.
   template <std::invocable Call>
   auto reading(const Call& call, detail::Need results = {}) const {
-    return detail::with_memory(belief_->reading_peak() + results, call);
+    return detail::with_memory([&] { return belief_->reading_peak() + results; }, call);
   }
 
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return belief_->terms(); }
@@ -317,19 +316,23 @@ class Posterior {
   /// The noise-free value plus noise of this relative variance, and the leverage.
   template <RealVector X>
   [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
-    return reading([&]() -> std::pair<Latent, double> {
-      const NoiseRoot noise = belief_->noise_root();
+    const Belief& belief = *belief_;
+    const auto find = [&]() -> std::pair<Latent, double> {
+      const NoiseRoot noise = belief.noise_root();
       Eigen::Matrix<double, Outputs, 1> fitted;
       fitted.resize(outputs());
-      const double leverage = belief_->project_one(x, fitted.data());
+      const double leverage = belief.project_one(x, fitted.data());
       const double spread = std::sqrt(noise_variance + leverage);
       if constexpr (Outputs == 1) {
-        return {{detail::Unchecked(), fitted.value(), spread * noise.value(), dof()}, leverage};
+        return {{detail::Unchecked(), fitted.value(), spread * noise.value(), belief.dof()},
+                leverage};
       } else {
         return {{detail::Unchecked(), fitted.template cast<Scalar>(), spread * noise, dof()},
                 leverage};
       }
-    });
+    };
+    // Otherwise only a Buffer allocates, and that reports for itself.
+    return Outputs == Eigen::Dynamic || belief.dual() != nullptr ? reading(find) : find();
   }
 
   template <class X, RowWeights W>

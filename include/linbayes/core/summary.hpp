@@ -99,11 +99,12 @@ class Summary {
 
   template <RealVector X, RealVector Y>
   void add_noted(const X& x, const Y& y, const detail::RowNotes& notes) {
-    detail::with_memory(peak(1), [&] {
-      if (store_->try_add_one(x, y, notes) != Status::ok) {
-        detail::fail_row(layout(), x, y, notes.weight);
-      }
-    });
+    detail::with_memory([this] { return peak(1); },
+                        [&] {
+                          if (store_->try_add_one(x, y, notes) != Status::ok) {
+                            detail::fail_row(layout(), x, y, notes.weight);
+                          }
+                        });
   }
 
  private:

@@ -6,7 +6,8 @@
 #include "linbayes/detail/make_table.hpp"
 #include "linbayes/error.hpp"
 
-// Checks and reads small arguments. Nothing here allocates, unless it fails or is given a product.
+// Checks and reads small arguments. Nothing here allocates, unless it fails or is given a product
+// or a sparse vector.
 namespace linbayes::detail {
 
 /// Marks a constructor whose arguments the library has made itself.
@@ -85,9 +86,16 @@ void copy_values(const Vector& values, Selection selection, double* target) {
   if constexpr (Number<Vector>) {
     std::fill_n(target, selection.count, static_cast<double>(values));
   } else {
-    const TableFor<Vector> column(values.derived(), values.rows() == 1);
-    for (Index j = 0; j < selection.count; ++j) {
-      target[j] = column.at(selection[j], 0);
+    const auto copy = [&] {
+      const TableFor<Vector> column(values.derived(), values.rows() == 1);
+      for (Index j = 0; j < selection.count; ++j) {
+        target[j] = column.at(selection[j], 0);
+      }
+    };
+    if constexpr (lies_in_memory<DerivedOf<Vector>>) {
+      copy();
+    } else {
+      with_memory(Need::of(values.size(), 2), copy);
     }
   }
 }

@@ -218,7 +218,7 @@ class Factor {
     if (is_outweighed_by(weight)) {
       move_origin(row);
     }
-    const double scale = std::sqrt(weight);
+    const double scale = weight == 1 ? 1 : std::sqrt(weight);
     row[0] = constant() * scale;
     for (Index j = 1; j < size_; ++j) {
       row[j] = (row[j] - origin()[j]) * scale;

@@ -29,20 +29,25 @@ struct Need {
 
 [[noreturn]] inline void fail_memory(Need need) { report(OutOfMemory(need.bytes())); }
 
-/// Returns `call()`, which should take about this much memory.
-template <std::invocable Call>
-decltype(auto) with_memory([[maybe_unused]] Need need, const Call& call) {
+/// Returns `call()`, which should take about `find_need()`. That is asked only if memory runs out.
+template <std::invocable FindNeed, std::invocable Call>
+decltype(auto) with_memory([[maybe_unused]] const FindNeed& find_need, const Call& call) {
 #ifdef __cpp_exceptions
   try {
     return call();
   } catch (const std::bad_alloc&) {
-    fail_memory(need);
+    fail_memory(find_need());
   } catch (const OutOfMemory& error) {
-    report(OutOfMemory(std::max(need.bytes(), error.bytes())));
+    report(OutOfMemory(std::max(find_need().bytes(), error.bytes())));
   }
 #else
   return call();
 #endif
+}
+
+template <std::invocable Call>
+decltype(auto) with_memory(Need need, const Call& call) {
+  return with_memory([need] { return need; }, call);
 }
 
 /// An Eigen expression, or a copy of a matrix, as a `Result`.

@@ -30,6 +30,19 @@ inline double squared_error(double given, double centred_squares, double mean_sq
          drift * centred_squares;
 }
 
+/// A quick proof, in O(count), that nothing among columns 1 to count - 1 is at rounding level,
+/// given their centred squares and the largest e^2 relative to those. The least eigenvalue of their
+/// correlation matrix is over a third of its determinant.
+template <int Columns>
+bool is_clear_of_rounding(const Factor<Columns>& factor, Index count, const double* squares,
+                          double error) {
+  double determinant = 1;
+  for (Index j = 1; j < count && determinant > error; ++j) {
+    determinant *= squares[j] > 0 ? factor.pivot(j) / squares[j] : 1;
+  }
+  return determinant > 10 * error;
+}
+
 /// Finds and removes a factor's directions at rounding level. It allocates only when it is made,
 /// and not for up to `Inline` columns.
 template <Index Inline = scratch_size / 10>
@@ -51,11 +64,15 @@ class RankScan {
     }
   }
 
-  /// Sets them to those of arithmetic alone, as if the data were exact.
+  /// Sets them to those of arithmetic alone, as if the data were exact. Returns false if they are
+  /// sure not to matter among the first `count` columns.
   template <int Columns>
-  void take_drift(const Factor<Columns>& factor, double roundings) {
+  bool take_drift(const Factor<Columns>& factor, Index count, double roundings) {
+    const double drift = squared_drift(roundings, size_);
     factor.write_centred_squares(errors());
-    VectorMap(errors(), size_) *= squared_drift(roundings, size_);
+    const bool is_clear = is_clear_of_rounding(factor, count, errors(), drift);
+    VectorMap(errors(), size_) *= drift;
+    return !is_clear;
   }
 
   /// Calls `visit` with each of the first `count` columns and what errors add to its pivot, until
@@ -124,6 +141,7 @@ class RankScan {
     const TriangleView<double> view = factor.view();
     const double length = std::sqrt(view.pivots[j]);
     double* const row = factor.pending_row();
+    std::fill_n(row, j, 0.0);
     VectorMap(row + j, size_ - j) = length * ConstVectorMap(view.row(j) + j, size_ - j);
     const Index first = view.pivots[j] > 100 * errors()[j] ? 1 : j;
     if (first < j) {

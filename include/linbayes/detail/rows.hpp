@@ -37,7 +37,7 @@ inline bool is_valid_weight(const double& weight) {
 
 /// The size that the values in a row of this weight must stay under.
 inline double value_limit(double weight) {
-  return largest_value / std::sqrt(std::max(weight, 1.0));
+  return weight > 1 ? largest_value / std::sqrt(weight) : largest_value;
 }
 
 /// An estimated error, kept as small as values must be.

@@ -122,14 +122,14 @@ class SparseRoute {
   /// rare column's pivot is relative to those, since it comes from the other columns.
   struct FullSquares {
     Eigen::VectorXd by_mean;
-    Eigen::VectorXd by_geometric_mean;  ///< To a factor of 2. No spike inflates these.
+    Eigen::VectorXd by_geometric_mean;  ///< To a factor of 4. No spike inflates these.
   };
 
   FullSquares add_products() {
     struct Sums {
       double weight = 0;
-      double entries = 0;
-      double bits = 0;  ///< Those of a positive double are close to its scaled logarithm.
+      std::uint64_t entries = 0;
+      std::uint64_t exponents = 0;  ///< Of the weighted squares, as their bits hold them.
     };
     std::vector<Sums> columns(static_cast<std::size_t>(gram_.size()));
     double rows = 0;
@@ -140,7 +140,7 @@ class SparseRoute {
         Sums& sums = columns[static_cast<std::size_t>(column)];
         sums.weight += weight;
         sums.entries += is_zero(value) ? 0 : 1;
-        sums.bits += static_cast<double>(std::bit_cast<std::int64_t>(weight * value * value));
+        sums.exponents += std::bit_cast<std::uint64_t>(weight * value * value) >> 52U;
       }
     });
     FullSquares squares{Eigen::VectorXd::Zero(gram_.size()), Eigen::VectorXd::Zero(gram_.size())};
@@ -148,7 +148,7 @@ class SparseRoute {
       const Sums& sums = columns[static_cast<std::size_t>(j)];
       if (sums.entries > 0 && is_finite(gram_.unit(j, j))) {
         squares.by_mean[j] = gram_.unit(j, j) / sums.weight * columns.front().weight;
-        const auto typical = static_cast<std::int64_t>(sums.bits / sums.entries);
+        const std::uint64_t typical = sums.exponents / sums.entries << 52U;
         squares.by_geometric_mean[j] = rows * std::bit_cast<double>(typical);
       }
     }

@@ -26,10 +26,13 @@ class SameRows {
     scan.take_all_errors(factor, belief.tally().roundings);
     double errors = 0;
     scan.for_each_pivot(factor, size, [&](Index j, double error) {
-      // A direction near rounding level is damped, and y counts as much as all of X.
+      // Near rounding level, an input's pivot may be a stand-in, and y's must be damped. y counts
+      // as much as all of X.
+      const bool is_output = j + 1 == size;
       const double squares = factor.pivot(j) + 1e10 * error;
-      const double share = j + 1 == size ? std::sqrt(static_cast<double>(size)) : 1;
-      if (is_positive(squares) && !std::ranges::binary_search(belief.unsettled().asleep, j)) {
+      const double share = is_output ? std::sqrt(static_cast<double>(size)) : 1;
+      if (is_positive(squares) && (is_output || factor.pivot(j) > 1e10 * error) &&
+          !std::ranges::binary_search(belief.unsettled().asleep, j)) {
         probe_[j] = share * (j % 3 == 1 ? -1 : 1) * (2 + std::sin(static_cast<double>(j * j))) /
                     std::sqrt(squares);
         expected_ += probe_[j] * factor.pivot(j) * probe_[j];

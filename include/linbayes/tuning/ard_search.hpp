@@ -47,6 +47,7 @@ class ArdSearch {
         options_(options),
         least_((least.array() > 0)
                    .select(least.array() / (data.count() * data.variances().array()), 0)),
+        weakest_(1 / data.largest_prior_variance(data.unit_length_scales())),
         varying_(data.varying_inputs()),
         most_kept_(most_kept(data, options)),
         sweep_(data, options.noise ? std::optional(options.noise->variance()) : std::nullopt,
@@ -126,8 +127,8 @@ class ArdSearch {
     if (demand <= outputs) {
       return {input, infinity, gain(standing, 1)};
     }
-    const double precision = std::max({standing.resolution * outputs / (demand - outputs),
-                                       least_[input], 1 / largest_signal_to_noise});
+    const double precision =
+        std::max({standing.resolution * outputs / (demand - outputs), least_[input], weakest_});
     return {input, precision, gain(standing, precision / (precision + standing.resolution))};
   }
 
@@ -234,7 +235,7 @@ class ArdSearch {
     }
     constexpr double nearly_flat = 1e-20;
     sweep_.reset((data_.variances().array() > 0)
-                     .select(least_.array().max(nearly_flat),
+                     .select(least_.array().max(std::max(nearly_flat, weakest_)),
                              Eigen::ArrayXd::Constant(data_.inputs(), infinity)));
     move_together(true);
   }
@@ -251,6 +252,7 @@ class ArdSearch {
   const TuningData& data_;
   const ArdOptions& options_;
   Eigen::VectorXd least_;  ///< For inputs of unit length.
+  double weakest_;         ///< The least precision of any input.
   Index varying_;
   Index most_kept_;
   Sweep sweep_;

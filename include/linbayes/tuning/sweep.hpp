@@ -35,8 +35,7 @@ class Sweep {
   };
 
   Sweep(const TuningData& data, std::optional<double> known_variance, Index most_kept)
-      : root_(data.root((data.variances().array() > 0)
-                            .select((data.count() * data.variances().array()).rsqrt(), 0))),
+      : root_(data.root(data.unit_length_scales())),
         least_misfit_(root_.outputs(), Intercept::yes),
         known_variance_(known_variance),
         rows_(data.free_rows()),

@@ -82,7 +82,7 @@ class TuningData {
     const Index rows = held_->transposed.cols();
     Factor<> kernel = factor_tall(scaled_rows(*held_, scales), 0);
     RankScan scan(kernel.size());
-    scan.take_drift(kernel, static_cast<double>(inputs_));
+    scan.take_drift(kernel, kernel.size(), static_cast<double>(inputs_));
     VectorMap(scan.errors() + 1, rows).array() +=
         errors_.segment(1, inputs_).dot(scales.cwiseAbs2()) / static_cast<double>(rows);
     scan.drop_all_lost(kernel, kernel.size());
@@ -156,6 +156,11 @@ class TuningData {
   [[nodiscard]] const Eigen::VectorXd& variances() const { return variances_; }
   [[nodiscard]] Index varying_inputs() const { return (variances_.array() > 0).count(); }
 
+  /// The scales that give each input that varies length 1.
+  [[nodiscard]] Eigen::VectorXd unit_length_scales() const {
+    return (variances_.array() > 0).select((count_ * variances_.array()).rsqrt(), 0);
+  }
+
   /// Whether the inputs are enough to fit some combination of the outputs exactly.
   [[nodiscard]] bool is_wide() const {
     return free_rows() < static_cast<double>(varying_inputs() + outputs_);
@@ -218,8 +223,12 @@ class TuningData {
   }
 
   void drop_lost_directions() {
-    if (inputs_ < 2) {
-      return;  // A lone input is lost only if it is constant, and then it is not used.
+    double error = 0;
+    for (Index j = 1; j <= inputs_; ++j) {
+      error = squares_[j] > 0 ? std::max(error, errors_[j] / squares_[j]) : error;
+    }
+    if (is_clear_of_rounding(*factor_, 1 + inputs_, squares_.data(), error)) {
+      return;
     }
     RankScan scan(factor_->size());
     VectorMap(scan.errors(), errors_.size()) = errors_;
