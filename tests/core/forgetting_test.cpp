@@ -174,7 +174,7 @@ TEST_CASE("a forgetting model recovers from any spike, in a time that follows fr
       spared.update_one(x, y);
     }
     if (step == at) {
-      x.head(where == 0 ? 1 : where == 1 ? inputs : 0).setConstant(spike);
+      x.head(where == 1 ? inputs : static_cast<Index>(where == 0)).setConstant(spike);
       y = where == 2 ? spike : y;
       weight = where == 3 ? std::abs(spike) : 1;
     }

@@ -290,7 +290,7 @@ class Posterior {
 
   /// Returns `call()`, which needs this much memory for its results.
   template <std::invocable Call>
-  auto reading(const Call& call, detail::Need results = {}) const {
+  [[nodiscard]] auto reading(const Call& call, detail::Need results = {}) const {
     return detail::with_memory([&] { return belief_->reading_peak() + results; }, call);
   }
 

@@ -61,7 +61,8 @@ class RowStore {
   /// The most that adding this many rows needs, and then tuning and fitting.
   [[nodiscard]] Need peak(Index rows = 0) const {
     const Index size = 1 + inputs_ + outputs_;
-    return has_room_for(rows) ? 6 * Need::of(held_->size() + rows + 8, size) : State::peak(size);
+    return has_room_for(rows) ? 6 * Need::of(held_rows()->size() + rows + 8, size)
+                              : State::peak(size);
   }
 
   /// Adds the rows to a state whose inputs are `layout.kept` of those here.

@@ -157,7 +157,7 @@ inline void read_errors(WordReader& in, Tally& tally, double* errors, Index coun
 inline Accumulator<Eigen::Dynamic> read_state(WordReader& in, Index size, Intercept intercept) {
   in.need(size * (size + 3) / 2 + 1);
   Accumulator<Eigen::Dynamic> state{{size, intercept}, {in.non_negative(), in.real()}};
-  Eigen::VectorXd origin(size);
+  Eigen::VectorXd origin = Eigen::VectorXd::Zero(size);
   in.reals(origin.data() + 1, size - 1);
   state.factor.move_origin(origin.data());
   for (Index i = 0; i < size; ++i) {

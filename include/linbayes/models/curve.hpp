@@ -18,7 +18,7 @@ class DrawnCurve {
  public:
   using Linear = DrawnFunction<Scalar, Eigen::Dynamic, Outputs>;
 
-  DrawnCurve(const Basis& basis, const Linear& linear) : linear_(linear), basis_(basis) {}
+  DrawnCurve(Basis basis, Linear linear) : basis_(std::move(basis)), linear_(std::move(linear)) {}
 
   template <RealMatrix X>
   [[nodiscard]] typename Linear::Values evaluate(const X& x) const {
@@ -34,8 +34,8 @@ class DrawnCurve {
   [[nodiscard]] typename Linear::Value noise_stddev() const { return linear_.noise_stddev(); }
 
  private:
-  Linear linear_;
   Basis basis_;
+  Linear linear_;
 };
 
 /// A Posterior bound to its basis. It has the same calls, and they take raw x.
@@ -46,8 +46,8 @@ class Curve {
 
   /// The posterior is over the basis's functions.
   template <int Inputs>
-  Curve(const Basis& basis, Posterior<Scalar, Inputs, Outputs> posterior)
-      : linear_(std::move(posterior)), basis_(basis) {
+  Curve(Basis basis, Posterior<Scalar, Inputs, Outputs> posterior)
+      : linear_(std::move(posterior)), basis_(std::move(basis)) {
     basis_.check_has_range();
     if (linear_.inputs() != basis_.size()) {
       detail::fail("the prior must have an input for each of the basis's ", basis_.size(),
