@@ -193,3 +193,32 @@ TEST_CASE("ARD on a polynomial does not depend on the origin") {
   CHECK(relative_error(-coefficients[1] / (2 * coefficients[2]), x[4]) < 1e-3);
   CHECK(coefficients[3] == 0);
 }
+
+TEST_CASE("a polynomial's input that was constant learns too") {
+  Random random(5);
+  MatrixXd x = random.normal(200, 2);
+  x.col(1).head(50).setZero();
+  const VectorXd y = x.col(0) + 5 * x.col(1).cwiseAbs2() + 0.1 * random.normal(200);
+  const double unit = GENERATE(1.0, 1e-6);
+  x.col(1) = 1013 + unit * x.col(1).array();
+  lb::Curve<> curve = lb::fit(lb::Polynomial(2, 2), x.topRows(50), y.head(50));
+  curve.update(x.bottomRows(150), y.tail(150));
+  CHECK(std::abs(curve.coefficients().location()[5] * unit * unit - 5) < 0.05);
+}
+
+TEST_CASE("a curve's posterior is never joined to functions that it was not fitted as") {
+  const auto [x, y] = twenty_points();
+  for (const lb::Curve<>& curve :
+       {lb::fit(lb::Polynomial(2), x, y), lb::fit(lb::Polynomial(2), x, y, lb::Prior<>::flat(2))}) {
+    const lb::Posterior<> posterior = reloaded(curve.posterior());
+    CHECK_INVALID(lb::Curve<>(lb::Polynomial(2), posterior), "basis()");
+    CHECK(model_distance(lb::Curve<>(curve.basis(), posterior), curve, x) == 0);
+    CHECK_NOTHROW(lb::Mixture<>().add(posterior));
+  }
+  const lb::Basis own =
+      lb::Polynomial(2) + lb::CustomBasis(1, [](double v) { return std::sin(v); });
+  for (const lb::Curve<>& curve :
+       {lb::fit(own, x, y, lb::Prior<>::flat(3)), lb::fit_ard(own, x, y)}) {
+    CHECK(model_distance(lb::Curve<>(own, reloaded(curve.posterior())), curve, x) == 0);
+  }
+}

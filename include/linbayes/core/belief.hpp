@@ -64,6 +64,10 @@ class Belief {
   [[nodiscard]] Index outputs() const { return Outputs == Eigen::Dynamic ? outputs_ : Outputs; }
   [[nodiscard]] Layout layout() const { return {inputs(), outputs(), terms().selection()}; }
 
+  /// Whether its columns stand in for the functions that a Curve was asked for.
+  [[nodiscard]] bool is_over_stand_ins() const { return is_over_stand_ins_; }
+  void set_over_stand_ins(bool holds) { is_over_stand_ins_ = holds; }
+
   /// The memory of a copy, which shares any Dual.
   [[nodiscard]] Need footprint() const {
     return state_.factor.footprint() + Need::of(terms().size() + outputs(), 12);
@@ -312,6 +316,7 @@ class Belief {
   State state_;  ///< With a Dual, of [1 Y] alone.
   Forgetting<columns> past_;
   OpenDirections<columns> directions_;
+  bool is_over_stand_ins_ = false;
 };
 
 }  // namespace linbayes::detail

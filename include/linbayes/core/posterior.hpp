@@ -53,7 +53,9 @@ class Posterior {
       : belief_(other.belief().peak(), [&] {
           return Belief(Prior<Scalar, Inputs, Outputs>(other.prior()), other.belief().state(),
                         other.belief().forgetting(), other.belief().unsettled());
-        }) {}
+        }) {
+    belief_->set_over_stand_ins(other.belief().is_over_stand_ins());
+  }
 
   [[nodiscard]] const Prior<Scalar, Inputs, Outputs>& prior() const& { return belief_->prior(); }
   [[nodiscard]] Prior<Scalar, Inputs, Outputs> prior() const&& { return belief_->prior(); }

@@ -139,6 +139,7 @@ struct Format<Posterior<Scalar, Inputs, Outputs>>
   static void write(WordWriter& out, const Model& model) {
     PriorFormat::write(out, model.prior());
     const auto& belief = model.belief();
+    out.flag(belief.is_over_stand_ins());
     if (write_held_rows(out, belief.dual() != nullptr ? &belief.dual()->rows() : nullptr)) {
       return;
     }
@@ -157,6 +158,14 @@ struct Format<Posterior<Scalar, Inputs, Outputs>>
 
   static Model read(WordReader& in, Sizes sizes) {
     const auto prior = PriorFormat::read(in, sizes);
+    const bool is_over_stand_ins = in.version() > 1 && in.flag();
+    Model model = read_under(prior, in, sizes);
+    model.belief().set_over_stand_ins(is_over_stand_ins);
+    return model;
+  }
+
+  static Model read_under(const Prior<Scalar, Inputs, Outputs>& prior, WordReader& in,
+                          Sizes sizes) {
     const Index size = prior.terms().size() + prior.checked_outputs(sizes.outputs);
     if (auto rows = read_held_rows(in, sizes.inputs, sizes.outputs)) {
       return {prior, Summary<Scalar, Inputs, Outputs>(std::move(*rows))};

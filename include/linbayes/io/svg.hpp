@@ -118,7 +118,7 @@ class Plot {
 
   void save(const std::filesystem::path& path) const {
     const std::string document = svg();
-    std::ofstream file(path, std::ios::binary);
+    auto file = detail::with_memory({1024}, [&] { return std::ofstream(path, std::ios::binary); });
     if (!(file << document).flush()) {
       detail::fail<IoError>("could not write the plot to ", path);
     }

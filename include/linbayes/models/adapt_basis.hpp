@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <concepts>
 #include <utility>
 #include <vector>
@@ -34,12 +35,18 @@ Basis adapt_basis(const Basis& basis, const X& x, const W& weights, const Adapt&
   });
 }
 
+/// Whether powers may be centred. A curve with a user's own functions is saved as its posterior
+/// alone, which must then suit the basis as it was given.
+inline bool may_centre(const std::vector<BasisPart>& parts) {
+  return std::ranges::none_of(parts, &BasisPart::is_custom);
+}
+
 /// Calls `use` with each part of raw powers that the prior treats alike about any centre: it is
 /// flat in all of them, and in the intercept.
 template <class Parts, class Use>
 void for_each_flat_powers(Parts& parts, const CoefficientPrior& prior, const Use& use) {
   if (prior.intercept == Intercept::no || prior.pivots[0] > 0 || prior.unit.size() > 0 ||
-      prior.size() != 1 + prior.inputs) {
+      prior.size() != 1 + prior.inputs || !may_centre(parts)) {
     return;
   }
   Index first = 1;

@@ -97,6 +97,10 @@ class Basis {
     return std::ranges::any_of(parts(), &detail::BasisPart::awaits_range);
   }
 
+  [[nodiscard]] bool has_stand_ins() const {
+    return std::ranges::any_of(parts(), &detail::BasisPart::is_stand_in);
+  }
+
   void check_has_range() const {
     if (awaits_range()) {
       detail::fail(
@@ -107,7 +111,7 @@ class Basis {
   /// The matrix that turns coefficients on [1, these functions] into those on the functions that
   /// the user asked for. It is empty if they are the same.
   [[nodiscard]] Eigen::MatrixXd to_asked_functions() const {
-    if (std::ranges::none_of(parts(), &detail::BasisPart::is_stand_in)) {
+    if (!has_stand_ins()) {
       return {};
     }
     Eigen::MatrixXd change = Eigen::MatrixXd::Identity(1 + size_, 1 + size_);

@@ -42,6 +42,9 @@ struct BasisPart {
 
   [[nodiscard]] Index inputs() const { return std::ssize(columns); }
   [[nodiscard]] bool awaits_range() const { return radius.size() != inputs(); }
+  [[nodiscard]] bool is_custom() const {
+    return std::holds_alternative<CustomFunctions>(functions);
+  }
   [[nodiscard]] Index size() const {
     return std::visit([](const auto& family) { return family.size(); }, functions);
   }
@@ -102,11 +105,11 @@ struct BasisPart {
     }
     if (const auto* powers = std::get_if<Polynomials>(&functions);
         powers != nullptr && !powers->is_chebyshev()) {
-      // With no range, Chebyshev polynomials would have a unit that later rows may not share.
-      const bool varies = std::ranges::any_of(columns, [&](Index j) { return range.varies(j); });
-      functions = Polynomials(powers->degree(), inputs(), has_intercept && varies);
+      // An input with no range has no unit to share. Its plain powers are 0, and so dormant.
+      shares_unit =
+          has_intercept && std::ranges::all_of(columns, [&](Index j) { return range.varies(j); });
+      functions = Polynomials(powers->degree(), inputs(), shares_unit);
       take_range(range, has_intercept);
-      shares_unit = has_intercept;
       is_stand_in = true;
     } else if (const auto* splines = std::get_if<Splines>(&functions);
                splines != nullptr && has_intercept) {

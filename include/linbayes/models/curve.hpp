@@ -53,6 +53,12 @@ class Curve {
       detail::fail("the prior must have an input for each of the basis's ", basis_.size(),
                    " functions (the constant is not one), but it has ", linear_.inputs());
     }
+    if (linear_.belief().is_over_stand_ins() && !basis_.has_stand_ins()) {
+      detail::fail(
+          "this posterior is over the functions that its curve was fitted as, so it needs "
+          "that curve's basis()");
+    }
+    linear_.belief().set_over_stand_ins(basis_.has_stand_ins());
   }
 
   /// Before any row.
@@ -211,6 +217,7 @@ class Curve {
     });
     add(centred);
     basis_ = centred;
+    linear_.belief().set_over_stand_ins(true);
     change_.clear();
   }
 

@@ -33,9 +33,7 @@ class ExpandedTable : public Table {
   }
 
   [[nodiscard]] bool is_thread_safe() const override {
-    return raw_.is_thread_safe() && std::ranges::none_of(basis_.parts(), [](const BasisPart& part) {
-             return std::holds_alternative<CustomFunctions>(part.functions);
-           });
+    return raw_.is_thread_safe() && std::ranges::none_of(basis_.parts(), &BasisPart::is_custom);
   }
 
   void add_blur(const Rows& rows, double weight, double* errors) const override {

@@ -94,7 +94,8 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
                                             const ArdOptions& options = {}, const W& weights = {}) {
   const Basis adapted = detail::adapt_basis(
       basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
-        if (part.has_higher_powers() && options.intercept == Intercept::yes) {
+        if (part.has_higher_powers() && options.intercept == Intercept::yes &&
+            detail::may_centre(basis.parts())) {
           part.centre_on((range.lower + range.upper) / 2);
         }
       });

@@ -46,7 +46,9 @@ class Mixture {
   /// A model of the raw inputs themselves.
   template <int Inputs>
   void add(const Posterior<Scalar, Inputs>& model, double prior_weight = 1) {
-    add(Member(Polynomial(1, model.inputs()), model), prior_weight);
+    Posterior<Scalar> own(model);
+    own.belief().set_over_stand_ins(false);
+    add(Member(Polynomial(1, model.inputs()), std::move(own)), prior_weight);
   }
 
   [[nodiscard]] Index size() const { return std::ssize(members_->models); }
