@@ -15,14 +15,13 @@ endif()
 add_library(linbayes INTERFACE)
 add_library(linbayes::linbayes ALIAS linbayes)
 target_compile_features(linbayes INTERFACE cxx_std_20)
-target_link_libraries(linbayes INTERFACE Eigen3::Eigen "$<BUILD_INTERFACE:${linbayes_boost_target}>")
+target_link_libraries(linbayes INTERFACE Eigen3::Eigen)
 target_include_directories(linbayes INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-if(linbayes_boost_headers)
-  target_include_directories(linbayes SYSTEM INTERFACE $<BUILD_INTERFACE:${linbayes_boost_headers}>)
-endif()
 if(NOT PROJECT_IS_TOP_LEVEL)
   set_target_properties(linbayes PROPERTIES SYSTEM ON) # A consumer's warnings skip these headers.
 endif()
+
+include(packaging/compiled.cmake)
 
 if(LINBAYES_INSTALL)
   include(CMakePackageConfigHelpers)
@@ -31,7 +30,8 @@ if(LINBAYES_INSTALL)
   install(DIRECTORY include/linbayes DESTINATION include)
   install(TARGETS linbayes EXPORT linbayesTargets INCLUDES DESTINATION include)
   install(EXPORT linbayesTargets NAMESPACE linbayes:: DESTINATION share/linbayes)
-  install(FILES packaging/dependencies.cmake packaging/linbayesConfig.cmake
+  install(FILES packaging/compiled.cmake packaging/compiled.cpp packaging/dependencies.cmake
+                packaging/linbayesConfig.cmake
                 ${PROJECT_BINARY_DIR}/linbayesConfigVersion.cmake
           DESTINATION share/linbayes)
 endif()

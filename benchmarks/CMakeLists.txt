@@ -6,10 +6,12 @@ add_executable(coverage coverage.cpp)
 add_library(bridge MODULE bridge.cpp)
 
 link_libraries(benchmark::benchmark)
-foreach(name IN ITEMS linbayes stream threads eigen machine)
+foreach(name IN ITEMS linbayes stream threads eigen machine wide)
   add_executable(${name}_benchmark ${name}_benchmark.cpp)
 endforeach()
 target_link_libraries(threads_benchmark PRIVATE OpenMP::OpenMP_CXX)
+target_sources(wide_benchmark PRIVATE ../tests/support/heap.cpp)
+target_include_directories(wide_benchmark PRIVATE ../tests)
 
 set(LINBAYES_MLPACK_PREFIX "" CACHE PATH "Where mlpack and OpenBLAS are, to time mlpack and dlib too")
 if(LINBAYES_MLPACK_PREFIX)

@@ -40,7 +40,8 @@ struct Read {
   template <class L>
   LINBAYES_INLINE static double run(const double* values, Eigen::Index count) {
     const Eigen::Index quarter = detail::round_down(count / 4, detail::line);
-    const auto sums = detail::dot_products<L, 4, 4, true>(values, values, quarter, quarter);
+    const auto sums =
+        detail::dot_products<L, 4, 4, true>(values, quarter, values, quarter, quarter);
     return sums(0, 0) + sums(1, 1) + sums(2, 2) + sums(3, 3);
   }
 };

@@ -14,7 +14,7 @@
 #include <string>
 #include <vector>
 
-#include "linbayes/detail/dispatch.hpp"
+#include "linbayes/detail/kernels/dispatch.hpp"
 
 // The data and the command line that all the benchmarks share.
 namespace workload {
@@ -59,9 +59,9 @@ struct Case {
   std::function<void(benchmark::State&, Shape)> run;
 };
 
-/// Runs every case at each shape on the command line, such as 1000x10, or at a small and a large
-/// one.
-inline int run(int argc, char** argv, const std::vector<Case>& cases) {
+/// Runs every case at each shape on the command line, such as 1000x10, or at the usual ones.
+inline int run(int argc, char** argv, const std::vector<Case>& cases,
+               const std::vector<std::string>& usual_shapes = {"1000x10", "100000x100"}) {
   benchmark::Initialize(&argc, argv);
   if (std::getenv("LINBAYES_AVX2") != nullptr) {
     auto& active = linbayes::detail::active_instruction_set();
@@ -70,7 +70,7 @@ inline int run(int argc, char** argv, const std::vector<Case>& cases) {
   const std::span<char*> arguments = std::span(argv, static_cast<std::size_t>(argc)).subspan(1);
   std::vector<std::string> shapes(arguments.begin(), arguments.end());
   if (shapes.empty()) {
-    shapes = {"1000x10", "100000x100"};
+    shapes = usual_shapes;
   }
   for (const std::string& text : shapes) {
     Shape shape;

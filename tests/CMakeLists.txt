@@ -20,6 +20,7 @@ add_executable(linbayes_tests
   core/posterior_test.cpp
   core/prior_test.cpp
   core/summary_test.cpp
+  core/wide_oracle_test.cpp
   core/wide_test.cpp
   detail/kernels_test.cpp
   detail/sparse_test.cpp
@@ -48,7 +49,7 @@ add_executable(linbayes_tests
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 17)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 set(filter "~[nist]~[.]")

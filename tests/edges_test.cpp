@@ -62,16 +62,17 @@ TEST_CASE("a scale matrix of several blocks is its root's square") {
   const MatrixXd full = Random(3).normal(400, 400);
   for (const MatrixXd& root : {MatrixXd(full.triangularView<Eigen::Lower>()),
                                MatrixXd(full.triangularView<Eigen::Upper>())}) {
-    const MatrixXd matrix = lb::detail::times_transpose(root);
+    MatrixXd matrix(400, 400);
+    lb::detail::times_transpose(root.data(), 400, 400, matrix.data());
     CHECK(relative_error(matrix, root * root.transpose()) < 1e-14);
     CHECK(matrix == matrix.transpose());
   }
 }
 
-TEST_CASE("wide data under a very weak prior fall back on a factor") {
+TEST_CASE("wide data under a very weak prior stay wide, and are fitted exactly") {
   const auto [x, y] = Random(4).regression(10, 300);
   const lb::Posterior<> model = lb::fit(x, y, lb::Prior<>::ridge(300, 1e-12, lb::KnownNoise(1)));
-  CHECK(model.belief().dual() == nullptr);
+  CHECK(is_wide(model));
   CHECK(relative_error(model.predict(x).location(), y) < 1e-10);
 }
 

@@ -96,10 +96,12 @@ TEST_CASE("when memory runs out, a linear model says so and stays as it was", "[
   CHECK_CHANGING(summary, it.add(many, many_y));
   CHECK_CHANGING(summary, it.add(sparse, y));
   CHECK_CHANGING(summary, it.merge(it));
-  CHECK_CHANGING(summary, it = summary);
   CHECK_CHANGING(model, it.update(x, y));
   CHECK_CHANGING(model, it.update_one(sparse.row(0), 1));
   CHECK_CHANGING(model, it = other);
+  if (inputs < rows) {  // Wide rows are shared.
+    CHECK_CHANGING(summary, it = summary);
+  }
   if (inputs > 9) {
     CHECK_CHANGING(model, it.update(summary));
     CHECK_CHANGING(model, it.forget(0.5));

@@ -3,8 +3,6 @@
 #include <array>
 #include <cstdint>
 #include <cstdio>
-#include <cstdlib>
-#include <sstream>
 #include <stdexcept>
 
 namespace linbayes {
@@ -61,48 +59,4 @@ enum class Status : std::uint8_t {
   moved_from,     ///< The model has been moved from.
 };
 
-namespace detail {
-
-// Files built with and without exceptions share their inline functions, and the linker keeps one
-// copy of each. So none that reports an error may differ between them. Instead, any file that has
-// exceptions leaves a way to throw, before main starts.
-template <class Kind>
-inline void (*thrower)(const Kind&) = nullptr;
-
-#ifdef __cpp_exceptions
-template <class Kind>
-[[noreturn]] void throw_error(const Kind& error) {
-  throw Kind(error);
-}
-
-template <class... Kinds>
-bool install_throwers() noexcept {
-  ((thrower<Kinds> = throw_error<Kinds>), ...);
-  return true;
-}
-
-inline const bool has_throwers =
-    install_throwers<InvalidArgument, ImproperPosterior, IoError, OutOfMemory>();
-#endif
-
-/// Throws the error. In a program without exceptions, prints its message and aborts.
-template <class Kind>
-[[noreturn]] void report(const Kind& error) {
-  if (thrower<Kind> != nullptr) {
-    thrower<Kind>(error);
-  }
-  std::fprintf(stderr, "%s\n", error.what());
-  std::abort();
-}
-
-/// Reports the parts, joined. They are taken by value, so that literals of all lengths share an
-/// instantiation.
-template <class Kind = InvalidArgument, class... Parts>
-[[noreturn]] void fail(Parts... parts) {  // NOLINT(performance-unnecessary-value-param)
-  std::ostringstream message;
-  ((message << "linbayes: ") << ... << parts);
-  report(Kind(message.str()));
-}
-
-}  // namespace detail
 }  // namespace linbayes

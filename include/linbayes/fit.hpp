@@ -3,8 +3,9 @@
 #include <Eigen/Core>
 #include <concepts>
 #include <cstdlib>
+#include <iterator>
 #include <type_traits>
-#include <utility>
+#include <vector>
 
 #include "linbayes/core/posterior.hpp"
 #include "linbayes/tuning/ard.hpp"
@@ -73,14 +74,7 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
                                                      const Prior<Scalar, Inputs, Outputs>& prior,
                                                      const W& weights = {}) {
   const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
-  if constexpr (Inputs == Eigen::Dynamic) {
-    if (detail::HeldRows::suit(x.rows(), prior.terms().size() - 1) && prior.terms().kept.empty()) {
-      Summary<Scalar, Inputs, Outputs> wide(prior.inputs(), outputs);
-      wide.add(x, y, weights);
-      return {prior, wide};
-    }
-  }
-  Posterior<Scalar, Inputs, Outputs> model(prior, outputs);
+  auto model = detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, x.rows());
   model.update(x, y, weights);
   return model;
 }
@@ -129,7 +123,7 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit_ard(
     const Summary<Scalar, Inputs, Outputs>& summary, const ArdOptions& options = {}) {
-  return fit(summary, detail::choose_relevant(summary, options).prior);
+  return detail::fit_relevant(summary, options);
 }
 
 template <Real Scalar, int Inputs, int Outputs>

@@ -67,7 +67,7 @@ bool waking_does_not_allocate() {
       model.update_one(x.row(row), x(row, 0));
     }
   });
-  return count == 0 && model.belief().unsettled().asleep.empty();
+  return count == 0 && lb::detail::Access::state(model).factored.unsettled.asleep.empty();
 }
 
 bool lack_of_memory_is_a_status() {

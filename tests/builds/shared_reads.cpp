@@ -17,15 +17,15 @@ int main() {
 
   // Each of these makes part of itself when it is first read.
   const Eigen::MatrixXd wide_x = Eigen::MatrixXd::Random(9, 256);
-  const lb::Summary<> wide_summary = lb::summarize(wide_x, y.head(9));
-  const lb::Posterior<> wide = lb::fit(wide_summary);
-  const auto joint = model.predict_joint(x.head(20));
+  const lb::Posterior<> wide = lb::fit(wide_x, y.head(9));
+  const auto wide_coefficients = wide.coefficients();
+  const auto joint = model.predict_joint(x.head(2));
   const lb::Curve<> curve = lb::fit(lb::Polynomial(3), x, y);
 
   const auto read_all = [&] {
     std::mt19937 engine(1);
-    const double lazy = wide_summary.state().factor.pivot(1) + wide.sample(engine).noise_variance +
-                        joint.log_pdf(y.head(20)) + curve.coefficients().location().sum();
+    const double lazy = wide_coefficients.marginal(1).scale() + wide.sample(engine).noise_variance +
+                        joint.log_pdf(y.head(2)) + curve.coefficients().location().sum();
     return lazy + model.predict(x).interval(0.9).upper.sum() + model.predict_one(1.0).log_pdf(1) +
            model.log_evidence() + model.coefficients().location().sum() +
            model.sample(engine).noise_variance + model.noise_variance().quantile(0.5) +

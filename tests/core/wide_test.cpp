@@ -9,7 +9,8 @@ namespace wide_test {
 template <int Outputs>
 lb::Summary<double, Eigen::Dynamic, Outputs> factored(
     const lb::Summary<double, Eigen::Dynamic, Outputs>& wide) {
-  return {wide.inputs(), wide.state()};
+  return lb::detail::Access::make<lb::Summary<double, Eigen::Dynamic, Outputs>>(
+      lb::detail::factored_summary(inside(wide)));
 }
 
 }  // namespace wide_test
@@ -29,8 +30,8 @@ TEST_CASE("wide data give the results of a full factor") {
   const lb::Summary<> full = wide_test::factored(wide);
   lb::Posterior<> model = lb::fit(wide, intercept);
   lb::Posterior<> expected = lb::fit(full, intercept);
-  REQUIRE(model.belief().dual() != nullptr);
-  REQUIRE(expected.belief().dual() == nullptr);
+  REQUIRE(is_wide(model));
+  REQUIRE(!is_wide(expected));
 
   on_every_path([&] { CHECK(model_distance(model, expected, x) < 1e-9); });
   CHECK(relative_error(model.latent_one(x.row(5)).scale(), expected.latent(x)[5].scale()) < 1e-9);
@@ -71,7 +72,7 @@ TEST_CASE("wide data take many outputs, and a noise prior") {
       280, 40, lb::InverseWishart(5, random.positive_definite(2)));
   const auto model = lb::fit(x, y, prior, lb::count_weights(2));
   const auto expected = lb::fit(wide_test::factored(wide), prior);
-  REQUIRE(model.belief().dual() != nullptr);
+  REQUIRE(is_wide(model));
   CHECK(relative_error(model.log_evidence(), expected.log_evidence()) < 1e-12);
   CHECK(relative_error(model.predict_one(x.row(1)).log_pdf(y.row(2)),
                        expected.predict(x)[1].log_pdf(y.row(2))) < 1e-11);
@@ -89,7 +90,7 @@ TEST_CASE("a wide summary merges, selects, saves and outgrows its rows") {
   }
   summary.merge(lb::summarize(x.middleRows(30, 30), y.segment(30, 30)));
   CHECK_INVALID(summary.add_one(x.row(0), infinity), "y must be finite");
-  REQUIRE(summary.held_rows() != nullptr);
+  REQUIRE(inside(summary).held != nullptr);
   CHECK(summary.total_weight() == 60);
   CHECK(relative_error(lb::fit(summary.select({4, 2})).log_evidence(),
                        lb::fit(x(Eigen::seqN(0, 60), {4, 2}), y.head(60)).log_evidence()) < 1e-12);
@@ -103,7 +104,7 @@ TEST_CASE("a wide summary merges, selects, saves and outgrows its rows") {
         lb::fit(summary).predict(x).scale());
 
   summary.add(x.bottomRows(60), y.tail(60));
-  CHECK(summary.held_rows() == nullptr);
+  CHECK(inside(summary).held == nullptr);
   CHECK(model_distance(lb::fit(summary, prior), lb::fit(x, y, prior), x) < 1e-11);
 }
 

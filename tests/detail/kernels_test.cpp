@@ -1,6 +1,7 @@
 // Each kernel against plain Eigen, on every path, at sizes on both sides of every tile's edge.
 
 #include <Eigen/Eigenvalues>
+#include <linbayes/detail/kernels/pack.hpp>
 
 #include "support/data.hpp"
 #include "support/oracle.hpp"
@@ -35,7 +36,7 @@ struct OnEigen {
   }
 };
 
-inline MatrixXd root_of(const detail::Factor<>& factor) {
+inline MatrixXd root_of(const detail::Factor& factor) {
   return MatrixXd::NullaryExpr(factor.size(), factor.size(),
                                [&](Index i, Index j) { return factor.root(i, j); });
 }
@@ -63,22 +64,25 @@ void check_factoring(const MatrixXd& z, const MatrixXd& root) {
   detail::Block block(z.rows(), size);
   CHECK(contents(pack<Path>(block, z, true)) == z);
 
-  detail::Factor<> gram = detail::make_gram(size, lb::Intercept::no, nullptr);
+  detail::Factor gram = {size, lb::Intercept::no};
+  for (Index j = 0; j < size; ++j) {
+    gram.row(j)[j] = 0;
+  }
   Path::template run<detail::AddGram>(pack<Path>(block, z), gram.view(), detail::Lookahead());
   Path::template run<detail::Cholesky>(gram.view(), block.multipliers(),
                                        static_cast<const double*>(nullptr));
   CHECK(relative_error(root_of(gram), root) < 1e-13);
 
-  detail::Factor<> reflected(size, lb::Intercept::no);
+  detail::Factor reflected(size, lb::Intercept::no);
   Path::template run<detail::Reflect>(reflected.view(), pack<Path>(block, z.topRows(size + 1)),
                                       Index{0}, size);
   Path::template run<detail::Reflect>(
       reflected.view(), pack<Path>(block, z.bottomRows(z.rows() - size - 1)), Index{0}, size);
   CHECK(relative_error(root_of(reflected), root) < 1e-13);
 
-  detail::Factor<> rotated(size, lb::Intercept::no);
+  detail::Factor rotated(size, lb::Intercept::no);
   for (Index i = 0; i < z.rows(); ++i) {
-    detail::VectorMap(rotated.pending_row(), size) = z.row(i);
+    VectorXd::Map(rotated.pending_row(), size) = z.row(i);
     Path::template run<detail::Rotate>(rotated.view(), rotated.pending_row(), Index{0});
   }
   CHECK(relative_error(root_of(rotated), root) < 1e-13);
@@ -92,7 +96,7 @@ void check_factoring(const MatrixXd& z, const MatrixXd& root) {
 template <class Path>
 void check_solving(const MatrixXd& z, const MatrixXd& root) {
   const Index size = z.cols();
-  const detail::Factor<> factor = detail::factor_of(root, 0, lb::Intercept::no);
+  const detail::Triangle factor = detail::triangle_of_rows(detail::matrix_of(root));
   const VectorXd leverages = root.transpose()
                                  .triangularView<Eigen::Lower>()
                                  .solve(MatrixXd(z.transpose()))
@@ -102,7 +106,7 @@ void check_solving(const MatrixXd& z, const MatrixXd& root) {
   Path::template run<detail::SolveBlock>(factor.view(), size, pack<Path>(block, z),
                                          block.leverages(), block.multipliers(),
                                          detail::Lookahead());
-  CHECK(relative_error(detail::VectorMap(block.leverages(), z.rows()), leverages) < 1e-13);
+  CHECK(relative_error(VectorXd::Map(block.leverages(), z.rows()), leverages) < 1e-13);
 
   VectorXd row = VectorXd::Zero(factor.stride());
   row.head(size) = z.row(1);

@@ -27,7 +27,11 @@ inline bool takes_sparse_route(const Sparse& x, const VectorXd& y, const VectorX
   first << 0, MatrixXd(x).row(0).transpose(), y[0];
   return lb::detail::with_rows({x.cols(), 1, {x.cols()}}, x, &outputs, lb::precision_weights(w),
                                [&](const lb::detail::Rows& rows) {
-                                 return rows.x.factor(rows, lb::Intercept::yes, first).has_value();
+                                 return rows.sparse
+                                     ->factor(
+                                         rows, lb::Intercept::yes,
+                                         lb::detail::Vector::copy_of(first.data(), first.size()))
+                                     .has_value();
                                });
 }
 

@@ -1,3 +1,4 @@
+#include <boost/math/distributions/inverse_gamma.hpp>
 #include "support/data.hpp"
 
 // From mpmath at 60 digits.
@@ -43,4 +44,23 @@ TEST_CASE("an inverse-Wishart has inverse-gamma marginals") {
   CHECK(noise.mode() == noise.scatter() / 10);
   CHECK_INVALID(lb::InverseWishart(1, noise.scatter()), "above 1");
   CHECK_INVALID(lb::InverseWishart(5, MatrixXd::Ones(2, 3)), "square");
+}
+
+TEST_CASE("the inverse gamma agrees with Boost's, in long double") {
+  for (int step = -10; step < 36; ++step) {
+    const double shape = std::pow(1.7, step);
+    const lb::InverseGamma noise(shape, shape);
+    const boost::math::inverse_gamma_distribution<long double> expected(shape, shape);
+    for (const double p : {1e-12, 1e-3, 0.025, 0.3, 0.5, 0.6, 0.9}) {
+      CAPTURE(shape, p);
+      const auto value = static_cast<double>(quantile(expected, p));
+      // An error in the value's last digit moves its tail by this much more.
+      const double steepness = 1 + 7 * std::sqrt(shape);
+      REQUIRE(relative_error(noise.quantile(p), value) < 1e-13 * (1 + 1 / shape));
+      REQUIRE(relative_error(noise.cdf(value), static_cast<double>(cdf(expected, value))) <
+              1e-14 * (10 + steepness));
+      REQUIRE(relative_error(noise.pdf(value), static_cast<double>(pdf(expected, value))) <
+              1e-14 * (50 + steepness));
+    }
+  }
 }

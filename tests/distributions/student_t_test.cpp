@@ -134,3 +134,24 @@ TEST_CASE("the coefficients' joint density is the multivariate t's") {
   CHECK_INVALID(t.marginal(3), "less than 3");
   CHECK_INVALID(t.log_pdf(VectorXd::Zero(2)), "3 values");
 }
+
+TEST_CASE("normal draws have the normal's shape, out into its tails") {
+  const lb::StudentT<> normal(0, 1, infinity);
+  std::mt19937_64 engine(1);
+  constexpr Index count = 2'000'000;
+  VectorXd centre(count / 20);
+  std::vector<double> tails;
+  const double tail = 2 * normal.cdf(-3.5);  // The ziggurat's last layer starts at 3.65.
+  for (Index i = 0; i < count; ++i) {
+    const double draw = normal.sample(engine);
+    if (i < centre.size()) {
+      centre[i] = normal.cdf(draw);
+    }
+    if (std::abs(draw) > 3.5) {
+      tails.push_back(2 * normal.cdf(-std::abs(draw)) / tail);
+    }
+  }
+  CHECK(uniformity_gap(centre) < 1.95);
+  CHECK(std::abs(static_cast<double>(tails.size()) - tail * count) < 3.3 * std::sqrt(tail * count));
+  CHECK(uniformity_gap(VectorXd::Map(tails.data(), std::ssize(tails))) < 1.95);
+}

@@ -71,8 +71,8 @@ TEST_CASE("models of every format version still open, whole") {
 
   // Version 1 did not record that its data were floats.
   const auto errors_of = [](const saved_models::All& all) {
-    return VectorXd{{all.wide_summary.held_rows()->given_errors()[7],
-                     all.float_window.summary().state().factor.given_errors()[1]}};
+    return VectorXd{{inside(all.wide_summary).held->given_errors[7],
+                     inside(all.float_window.summary()).factored.factor.given_errors()[1]}};
   };
   CHECK(relative_error(errors_of(loaded).cwiseQuotient(errors_of(fresh)), VectorXd::Ones(2)) <
         1e-9);

@@ -65,6 +65,17 @@ inline bool takes_gram_route(const Data& data, lb::Intercept intercept = lb::Int
          detail::factor_by_gram(rows, intercept, detail::central_row(rows, 0, size));
 }
 
+/// The state of a public class.
+template <class Public>
+const auto& inside(const Public& object) {
+  return lb::detail::Access::state(object);
+}
+
+template <class Model>
+bool is_wide(const Model& model) {
+  return inside(model).wide != nullptr;
+}
+
 inline MatrixXd with_ones(const MatrixXd& x) {
   MatrixXd design = MatrixXd::Ones(x.rows(), x.cols() + 1);
   design.rightCols(x.cols()) = x;

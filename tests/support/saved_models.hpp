@@ -50,7 +50,8 @@ inline All make() {
   const auto x = data.leftCols(2);
   const Eigen::VectorXd y = data.rowwise().sum();
   const Eigen::Matrix2d scatter{{2, 1}, {1, 3}};
-  const lb::Basis waves({lb::detail::over_raw(lb::detail::Waves{scatter}, 2, true)});
+  const auto waves = lb::detail::Access::make<lb::Basis>(lb::detail::BasisState(
+      {lb::detail::over_raw(lb::detail::Waves{lb::detail::matrix_of(scatter)}, 2, true)}));
   const Eigen::MatrixXd wide =
       rows(4, 256).array() + Eigen::ArrayXd::LinSpaced(4, 0, 0.375).replicate(1, 256);
   const Eigen::MatrixXf narrow = wide.cast<float>();

@@ -2,10 +2,11 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <utility>
+#include <concepts>
 
-#include "linbayes/detail/roots.hpp"
-#include "linbayes/detail/semidefinite.hpp"
+#include "linbayes/detail/base/owned.hpp"
+#include "linbayes/detail/prior/entry_points.hpp"
+#include "linbayes/detail/typed/access.hpp"
 #include "linbayes/distributions/inverse_gamma.hpp"
 #include "linbayes/distributions/inverse_wishart.hpp"
 
@@ -19,15 +20,14 @@ class NoisePrior {
   NoisePrior(UnknownNoise /*noise*/ = {}) {}
 
   /// With many outputs, their noises are independent and share this variance.
-  NoisePrior(KnownNoise noise)
-      : dof_(detail::infinity), known_stddev_(std::sqrt(noise.variance())) {}
+  NoisePrior(KnownNoise noise) : state_(detail::NoiseTerms::known(noise.variance())) {}
 
-  NoisePrior(const InverseGamma& noise) : dof_(2 * noise.shape()) {
+  NoisePrior(const InverseGamma& noise) : state_(detail::NoiseTerms{2 * noise.shape()}) {
     if (is_known()) {
-      known_stddev_ = std::sqrt(noise.estimate());
+      *state_ = detail::NoiseTerms::known(noise.estimate());
     } else if (noise.scale() > 0) {
-      detail::with_memory({1},
-                          [&] { scatter_root_.setConstant(1, 1, std::sqrt(2 * noise.scale())); });
+      state_->root = detail::Matrix(1, 1);
+      state_->root(0, 0) = std::sqrt(2 * noise.scale());
     } else {
       detail::fail("the scale of an InverseGamma prior must be positive, but it is 0");
     }
@@ -35,50 +35,34 @@ class NoisePrior {
 
   template <std::same_as<InverseWishart> Noise>
   NoisePrior(const Noise& noise)
-      : dof_(noise.dof()),
-        scatter_root_(detail::with_memory(4 * detail::Need::of(noise.size(), noise.size()), [&] {
-          return detail::semidefinite_root("scatter", noise.scatter(), detail::epsilon<>);
-        })) {
-    if (scatter_root_.rows() < noise.size()) {
-      detail::fail("scatter must be positive definite, but it is singular");
-    }
-  }
+      : state_(6 * detail::Need::of(noise.size(), noise.size()), [&] {
+          return detail::NoiseTerms{noise.dof(), 0,
+                                    detail::scatter_root(detail::matrix_of(noise.scatter()))};
+        }) {}
   // NOLINTEND(google-explicit-constructor)
 
-  /// For the library's own use.
-  NoisePrior(detail::Unchecked /*tag*/, double dof, double known_stddev, Eigen::MatrixXd root)
-      : dof_(dof), known_stddev_(known_stddev), scatter_root_(std::move(root)) {}
-
   /// Twice the shape: 0 for unknown noise, and infinite for known.
-  [[nodiscard]] double dof() const { return dof_; }
-  [[nodiscard]] bool is_known() const { return !detail::is_finite(dof_); }
+  [[nodiscard]] double dof() const { return state_->dof; }
+  [[nodiscard]] bool is_known() const { return state_->is_known(); }
 
   /// 0 unless the noise is known, and the same for any number of outputs.
-  [[nodiscard]] double known_stddev() const { return known_stddev_; }
-
-  /// Entry (i, j) of the upper triangular root R of a known covariance R'R.
-  [[nodiscard]] double known_root(Index i, Index j) const {
-    if (scatter_root_.size() > 0) {
-      return scatter_root_(i, j);
-    }
-    return i == j ? known_stddev_ : 0;
-  }
+  [[nodiscard]] double known_stddev() const { return state_->known_stddev; }
 
   /// R such that the scatter matrix, or a known covariance, is R'R. It is empty if the prior suits
   /// any number of outputs.
-  [[nodiscard]] const Eigen::MatrixXd& scatter_root() const& { return scatter_root_; }
-  [[nodiscard]] Eigen::MatrixXd scatter_root() const&& { return scatter_root_; }
-
-  /// Of the scatter matrix.
-  [[nodiscard]] double log_determinant() const {
-    const detail::Factor<> factor = detail::factor_of(scatter_root_, 0, Intercept::yes);
-    return detail::log_positive_product(factor.view().pivots, factor.size());
+  [[nodiscard]] Eigen::MatrixXd scatter_root() const {
+    const detail::Matrix& root = state_->root;
+    return detail::tabulate<Eigen::MatrixXd>(root.rows(), root.columns(),
+                                             [&](Index i, Index j) { return root(i, j); });
   }
 
  private:
-  double dof_ = 0;
-  double known_stddev_ = 0;
-  Eigen::MatrixXd scatter_root_;
+  friend detail::Access;
+
+  explicit NoisePrior(const detail::NoiseTerms& terms)
+      : state_(terms.footprint(), [&] { return terms; }) {}
+
+  detail::Owned<detail::NoiseTerms> state_{detail::NoiseTerms()};
 };
 
 }  // namespace linbayes

@@ -1,25 +1,18 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include "linbayes/core/noise_prior.hpp"
 #include "linbayes/core/summary.hpp"
-#include "linbayes/detail/coefficient_prior.hpp"
-#include "linbayes/detail/output.hpp"
-#include "linbayes/detail/rank.hpp"
-#include "linbayes/detail/shared.hpp"
+#include "linbayes/detail/base/shared.hpp"
+#include "linbayes/detail/prior/entry_points.hpp"
+#include "linbayes/detail/typed/output.hpp"
 
 namespace linbayes {
-
-namespace detail {
-
-struct PriorParts {
-  CoefficientPrior coefficients;
-  NoisePrior noise;
-};
-
-}  // namespace detail
 
 /// A conjugate prior. Given the noise variance s2, the coefficients are normal with covariance
 /// s2 * precision^-1, so a precision is a ridge penalty; that holds for known noise too. Directions
@@ -33,18 +26,13 @@ class Prior {
     requires Real<typename Precision::Scalar>
   Prior(const Mean& mean, const Eigen::EigenBase<Precision>& precision, const NoisePrior& noise,
         Intercept intercept = Intercept::yes)
-      : Prior(6 * detail::Need::of(mean.size(), mean.size()), noise, [&] {
-          return detail::normal_coefficients<Eigen::MatrixXd>(
-              mean_columns(mean),
-              Eigen::MatrixX<typename Precision::Scalar>(precision.derived())
-                  .template cast<double>(),
-              detail::epsilon<typename Precision::Scalar>, intercept);
-        }) {}
+      : Prior(6 * detail::Need::of(mean.size(), is_diagonal<Precision> ? 1 : mean.size()), noise,
+              [&] { return normal_terms(mean, precision.derived(), intercept); }) {}
 
   /// The same prior, for a model of another type.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
   explicit Prior(const Prior<OtherScalar, OtherInputs, OtherOutputs>& other)
-      : Prior(other.parts_) {}
+      : Prior(other.state_) {}
 
   /// The reference prior: least squares, with its exact t intervals.
   [[nodiscard]] static Prior flat(Index inputs, Intercept intercept = Intercept::yes) {
@@ -83,8 +71,9 @@ class Prior {
   [[nodiscard]] static Prior diagonal(const Eigen::VectorXd& precisions,
                                       const NoisePrior& noise = {},
                                       Intercept intercept = Intercept::yes) {
-    return {detail::Need::of(precisions.size(), 2), noise,
-            [&] { return detail::independent_slopes(precisions, intercept); }};
+    return {detail::Need::of(precisions.size(), 2), noise, [&] {
+              return detail::independent_slopes(precisions.data(), precisions.size(), intercept);
+            }};
   }
 
   /// Zellner's g-prior: slopes of mean 0 and precision X'X / g, with X centred under a flat
@@ -95,8 +84,9 @@ class Prior {
     if (!detail::is_positive(g)) {
       detail::fail("g must be positive and finite, but it is ", g);
     }
-    return {3 * detail::Need::of(summary.inputs() + 8, summary.inputs() + 8), UnknownNoise(),
-            [&] { return zellner_terms(summary, g, intercept); }};
+    return {3 * detail::Need::of(summary.inputs() + 8, summary.inputs() + 8), UnknownNoise(), [&] {
+              return detail::zellner_coefficients(detail::Access::state(summary), g, intercept);
+            }};
   }
 
   [[nodiscard]] Index inputs() const { return terms().inputs; }
@@ -104,48 +94,43 @@ class Prior {
   /// 0 if the type leaves the number open and the prior suits any.
   [[nodiscard]] Index outputs() const { return outputs_; }
   [[nodiscard]] Intercept intercept() const { return terms().intercept; }
-  [[nodiscard]] const NoisePrior& noise() const& { return parts_->noise; }
-  [[nodiscard]] NoisePrior noise() const&& { return parts_->noise; }
+  [[nodiscard]] NoisePrior noise() const { return detail::Access::make<NoisePrior>(state_->noise); }
 
   /// How many directions of the coefficients are flat. Each costs a degree of freedom.
   [[nodiscard]] Index flat_directions() const { return terms().flat_directions(); }
 
   /// The precision over [intercept, slopes], as a dense matrix.
   [[nodiscard]] Eigen::MatrixX<Scalar> precision() const {
-    return detail::with_memory(detail::Need::of(1 + inputs(), 1 + inputs()),
-                               [&] { return detail::narrowed<Scalar>(terms().dense_precision()); });
+    return detail::with_memory(detail::Need::of(1 + inputs(), 1 + inputs()), [&] {
+      const Index count = terms().coefficient_count();
+      Eigen::MatrixX<std::common_type_t<Scalar, double>> dense;
+      dense.setZero(count, count);
+      detail::write_precision(terms(), dense.data());
+      return detail::narrowed<Scalar>(std::move(dense));
+    });
   }
 
-  // For the library's own use.
-  [[nodiscard]] const detail::CoefficientPrior& terms() const { return parts_->coefficients; }
+ private:
+  friend detail::Access;
+  template <Real, int, int>
+  friend class Prior;
 
-  /// The degrees of freedom of a prediction before any row. They may be negative.
-  [[nodiscard]] double dof(Index outputs) const {
-    return noise().dof() - static_cast<double>(flat_directions() + outputs - 1);
-  }
+  using State = detail::Shared<detail::PriorState>;
 
-  /// A model's number of outputs, given that of its data or 0.
-  [[nodiscard]] Index checked_outputs(Index outputs) const {
-    if (outputs != 0 && outputs_ != 0 && outputs != outputs_) {
-      detail::fail("the prior is for ", outputs_, " outputs, but there are ", outputs);
-    }
-    return detail::checked_dimension("outputs", outputs != 0 ? outputs : outputs_, 1, Outputs);
-  }
+  template <class Precision>
+  static constexpr bool is_diagonal = std::derived_from<Precision, Eigen::DiagonalBase<Precision>>;
 
   /// `make` returns the prior on the coefficients, in about this much memory.
   template <std::invocable Make>
   Prior(detail::Need need, const NoisePrior& noise, const Make& make)
-      : Prior(Parts(need, [&] { return detail::PriorParts{make(), noise}; })) {}
+      : Prior(State(need,
+                    [&] { return detail::PriorState{make(), detail::Access::state(noise)}; })) {}
 
- private:
-  template <Real, int, int>
-  friend class Prior;
+  explicit Prior(detail::PriorState&& state) : Prior(State({}, [&] { return std::move(state); })) {}
 
-  using Parts = detail::Shared<detail::PriorParts>;
-
-  explicit Prior(const Parts& parts) : parts_(parts) {
+  explicit Prior(const State& state) : state_(state) {
     detail::checked_count("inputs", inputs(), 0, Inputs);
-    for (const Index stated : {terms().mean.cols(), noise().scatter_root().cols()}) {
+    for (const Index stated : {terms().mean.columns(), state_->noise.root.columns()}) {
       if (stated > 0 && outputs_ > 0 && stated != outputs_) {
         detail::fail("the mean's columns, the noise prior and the type must agree on the number ",
                      "of outputs, but one has ", outputs_, " and another ", stated);
@@ -154,49 +139,52 @@ class Prior {
     }
   }
 
+  [[nodiscard]] const detail::CoefficientPrior& terms() const { return state_->coefficients; }
+
   static detail::CoefficientPrior ridge_terms(Index inputs, double precision, Intercept intercept) {
     if (!detail::is_non_negative(precision)) {
       detail::fail("precision must be finite and not negative, but it is ", precision);
     }
     detail::checked_dimension("inputs", inputs, 0, Inputs);
-    return detail::independent_slopes(Eigen::VectorXd::Constant(inputs, precision), intercept);
+    return detail::independent_slopes(detail::Vector(inputs, precision).data(), inputs, intercept);
   }
 
-  template <int SummaryInputs>
-  static detail::CoefficientPrior zellner_terms(
-      const Summary<Scalar, SummaryInputs, Outputs>& summary, double g, Intercept intercept) {
-    const Index size = 1 + summary.inputs();
-    detail::Factor<> factor(size + summary.outputs(), intercept);
-    detail::merge(factor, summary.state().factor);
-    if (const auto column =
-            detail::first_dependent_column(factor, size, summary.tally().roundings)) {
-      detail::fail(
-          "Zellner's prior needs inputs of full rank, but ",
-          *column == 0 ? "the summary is empty" : detail::describe_dependence(*column - 1));
+  /// With one output, a row of means serves as well as a column.
+  template <RealMatrix Mean, class Precision>
+  static detail::CoefficientPrior normal_terms(const Mean& mean, const Precision& precision,
+                                               Intercept intercept) {
+    const detail::Matrix columns = detail::matrix_of(mean, Outputs == 1 && mean.rows() == 1);
+    const Index count = columns.rows();
+    if (precision.rows() != count || precision.cols() != count ||
+        (count == 0 && intercept == Intercept::yes)) {
+      detail::fail("precision must be square, with a row for each of the mean's ", count,
+                   " coefficients (the intercept first, if any), but it is ", precision.rows(),
+                   " x ", precision.cols());
     }
-    detail::CoefficientPrior coefficients;
-    coefficients.inputs = summary.inputs();
-    coefficients.intercept = intercept;
-    coefficients.read_precision(factor, size);
-    coefficients.pivots /= g;
-    coefficients.pivots[0] = 0;
-    coefficients.unit.row(0).tail(size - 1).setZero();
-    coefficients.mean.setZero(size, summary.outputs());
-    return coefficients;
-  }
-
-  /// With one output, a row serves as well as a column.
-  template <RealMatrix Mean>
-  static Eigen::MatrixXd mean_columns(const Mean& mean) {
-    Eigen::MatrixXd columns = mean.template cast<double>();
-    if (Outputs == 1 && columns.rows() == 1) {
-      columns.resize(columns.size(), 1);
+    using Value = typename Precision::Scalar;
+    detail::Matrix entries;
+    if constexpr (is_diagonal<Precision>) {
+      entries = detail::matrix_of(precision.diagonal(), precision.diagonal().rows() == 1);
+    } else {
+      entries = detail::matrix_of(Eigen::MatrixX<Value>(precision));
     }
-    return columns;
+    return detail::normal_coefficients(columns, entries, detail::epsilon<Value>, intercept);
   }
 
-  Parts parts_;
+  State state_;
   Index outputs_ = Outputs == Eigen::Dynamic ? 0 : Outputs;
 };
 
+namespace detail {
+
+/// A model's number of outputs, given that of its data or 0.
+template <Real Scalar, int Inputs, int Outputs>
+Index checked_outputs(const Prior<Scalar, Inputs, Outputs>& prior, Index outputs) {
+  if (outputs != 0 && prior.outputs() != 0 && outputs != prior.outputs()) {
+    fail("the prior is for ", prior.outputs(), " outputs, but there are ", outputs);
+  }
+  return checked_dimension("outputs", outputs != 0 ? outputs : prior.outputs(), 1, Outputs);
+}
+
+}  // namespace detail
 }  // namespace linbayes

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <iterator>
 #include <utility>
 #include <vector>
 
-#include "linbayes/core/row_store.hpp"
-#include "linbayes/detail/owned.hpp"
+#include "linbayes/detail/base/owned.hpp"
+#include "linbayes/detail/typed/access.hpp"
+#include "linbayes/detail/typed/with_room.hpp"
+#include "linbayes/detail/typed/with_rows.hpp"
 
 namespace linbayes {
 
@@ -14,9 +17,6 @@ namespace linbayes {
 template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
 class Summary {
  public:
-  using Store = detail::RowStore<Inputs, Outputs>;
-  using State = typename Store::State;
-
   Summary()
     requires(Inputs != Eigen::Dynamic && Outputs != Eigen::Dynamic)
       : Summary(Inputs, Outputs) {}
@@ -26,39 +26,44 @@ class Summary {
       : Summary(inputs, Outputs) {}
 
   Summary(Index inputs, Index outputs)
-      : store_(detail::Need::of(inputs), [=] { return Store(inputs, outputs); }) {}
+      : state_(detail::Need::of(inputs), [=] {
+          return detail::make_summary(detail::checked_dimension("inputs", inputs, 0, Inputs),
+                                      detail::checked_dimension("outputs", outputs, 1, Outputs),
+                                      Inputs == Eigen::Dynamic);
+        }) {}
 
   [[nodiscard]] Index inputs() const { return layout().inputs; }
   [[nodiscard]] Index outputs() const { return layout().outputs; }
 
   /// The number of rows of positive precision weight, plus the sum of all counts.
-  [[nodiscard]] double count() const { return tally().count; }
-  [[nodiscard]] double total_weight() const { return store_->total_weight(); }
+  [[nodiscard]] double count() const { return state_->tally().count; }
+  [[nodiscard]] double total_weight() const { return state_->total_weight(); }
 
   /// Adds a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void add(const X& x, const Y& y, const W& weights = {}) {
-    detail::with_memory(peak(x.rows()) + detail::copy_of(x), [&] {
-      detail::with_observations(layout(), x, y, weights,
-                                [this](const detail::Rows& rows) { store_->add(rows); });
+    detail::with_memory(state_->peak(x.rows()) + detail::copy_of(x), [&] {
+      detail::with_observations(layout(), x, y, weights, [this](const detail::Rows& rows) {
+        detail::add_to_summary(*state_, rows);
+      });
     });
   }
 
   /// Adds one observation, in O(d^2).
   template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   void add_one(const X& x, const Y& y, const W& weights = {}) {
-    add_noted(x, y, detail::checked_notes<X, Y>(weights));
+    detail::add_one(*state_, x, y, detail::notes_of<X, Y, W>(detail::checked_weight(weights)));
   }
 
   /// Adds the rows that another Summary has seen.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
   void merge(const Summary<OtherScalar, OtherInputs, OtherOutputs>& other) {
     detail::check_same_shape("the other summary", other.inputs(), other.outputs(), layout());
-    detail::with_memory(peak() + other.peak(), [&] {
+    detail::with_memory(state_->peak() + other.state_->peak(), [&] {
       if (static_cast<const void*>(&other) == this) {
-        store_->merge(Store(*store_), layout());
+        detail::merge_summaries(*state_, detail::SummaryState(*state_), layout());
       } else {
-        store_->merge(*other.store_, layout());
+        detail::merge_summaries(*state_, *other.state_, layout());
       }
     });
   }
@@ -70,50 +75,29 @@ class Summary {
       detail::check_index("a selected column", column, inputs());
     }
     Summary<Scalar, Eigen::Dynamic, Outputs> result(std::ssize(columns), outputs());
-    detail::with_memory(result.peak(), [&] {
-      result.store_->merge(*store_, {inputs(), outputs(), {std::ssize(columns), columns.data()}});
+    detail::with_memory(result.state_->peak(), [&] {
+      detail::merge_summaries(*result.state_, *state_,
+                              {inputs(), outputs(), {std::ssize(columns), columns.data()}});
     });
     return result;
   }
 
-  // For the library's own use.
-  Summary(Index inputs, const detail::Accumulator<Eigen::Dynamic>& state)
-      : store_(Store(inputs, state)) {}
-  explicit Summary(detail::HeldRows rows) : store_(Store(std::move(rows))) {}
-
-  [[nodiscard]] const detail::Tally& tally() const { return store_->tally(); }
-  [[nodiscard]] detail::Need footprint() const { return store_->footprint(); }
-  [[nodiscard]] detail::Need peak(Index rows = 0) const { return store_->peak(rows); }
-
-  /// Null unless the rows are so few beside the inputs that they are kept as they came.
-  [[nodiscard]] const detail::HeldRows* held_rows() const { return store_->held_rows(); }
-
-  /// As a factor. For held rows, that takes O(d^2) memory.
-  [[nodiscard]] const State& state() const { return store_->state(); }
-
-  /// Adds the rows to a state whose inputs are `layout.kept` of those here.
-  template <int Columns>
-  void add_to(detail::Accumulator<Columns>& state, const detail::Layout& layout) const {
-    store_->add_to(state, layout);
-  }
-
-  template <RealVector X, RealVector Y>
-  void add_noted(const X& x, const Y& y, const detail::RowNotes& notes) {
-    detail::with_memory([this] { return peak(1); },
-                        [&] {
-                          if (store_->try_add_one(x, y, notes) != Status::ok) {
-                            detail::fail_row(layout(), x, y, notes.weight);
-                          }
-                        });
-  }
-
  private:
+  friend detail::Access;
   template <Real, int, int>
   friend class Summary;
 
-  [[nodiscard]] detail::Layout layout() const { return store_->layout(); }
+  /// A type of fixed size holds no rows.
+  explicit Summary(detail::SummaryState&& state)
+      : state_(detail::Need(), [&] {
+          detail::checked_dimension("inputs", state.inputs, 0, Inputs);
+          detail::checked_dimension("outputs", state.outputs, 1, Outputs);
+          return Inputs != Eigen::Dynamic ? detail::factored_summary(state) : std::move(state);
+        }) {}
 
-  detail::Owned<Store> store_;
+  [[nodiscard]] detail::Layout layout() const { return state_->layout(); }
+
+  detail::Owned<detail::StateFor<detail::SummaryState, Inputs, Outputs>> state_;
 };
 
 }  // namespace linbayes

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
-#include <concepts>
+#include <numeric>
 
-#include "linbayes/detail/arguments.hpp"
+#include "linbayes/detail/typed/arguments.hpp"
+#include "linbayes/detail/typed/output.hpp"
 
 namespace linbayes {
 
@@ -33,27 +35,37 @@ struct CalibrationCurve {
   Eigen::VectorXd observed;
 
   /// The largest gap between the two.
-  [[nodiscard]] double worst_gap() const { return (observed - nominal).cwiseAbs().maxCoeff(); }
+  [[nodiscard]] double worst_gap() const {
+    double worst = 0;
+    for (Index i = 0; i < observed.size(); ++i) {
+      worst = std::max(worst, std::abs(observed.data()[i] - nominal.data()[i]));
+    }
+    return worst;
+  }
 };
 
 namespace detail {
 
-inline CalibrationCurve count_coverage(const Eigen::VectorXd& pit, const Eigen::VectorXd& counts) {
+/// With no counts, each is 1.
+template <Real Scalar>
+CalibrationCurve count_coverage(const Scalar* pit, const Scalar* counts, Index size) {
   constexpr Index steps = 20;
-  if (pit.size() == 0) {
+  if (size == 0) {
     fail("a calibration curve needs at least one observation");
   }
-  CalibrationCurve curve{Eigen::VectorXd::LinSpaced(steps + 1, 0, 1),
-                         Eigen::VectorXd::Zero(steps + 1)};
-  for (Index i = 0; i < pit.size(); ++i) {
-    check_probability("a PIT value", pit[i]);
-    curve.observed[static_cast<Index>(std::ceil(std::abs(2 * pit[i] - 1) * steps))] += counts[i];
+  Vector held(steps + 1);
+  for (Index i = 0; i < size; ++i) {
+    const double value = pit[i];
+    check_probability("a PIT value", value);
+    held[static_cast<Index>(std::ceil(std::abs(2 * value - 1) * steps))] +=
+        counts != nullptr ? counts[i] : 1;
   }
-  for (Index step = 1; step <= steps; ++step) {
-    curve.observed[step] += curve.observed[step - 1];
-  }
-  curve.observed /= double{curve.observed[steps]};
-  return curve;
+  std::partial_sum(held.begin(), held.end(), held.begin());
+  return {
+      tabulate<Eigen::VectorXd>(
+          steps + 1, 1, [](Index i, Index /*column*/) { return static_cast<double>(i) / steps; }),
+      tabulate<Eigen::VectorXd>(steps + 1, 1,
+                                [&](Index i, Index /*column*/) { return held[i] / held[steps]; })};
 }
 
 }  // namespace detail
@@ -62,8 +74,8 @@ inline CalibrationCurve count_coverage(const Eigen::VectorXd& pit, const Eigen::
 template <RealMatrix Values>
 [[nodiscard]] CalibrationCurve calibration_curve(const Values& pit) {
   return detail::with_memory(detail::Need::of(pit.size(), 2), [&] {
-    return detail::count_coverage(detail::checked_vector("pit", pit, pit.size()),
-                                  Eigen::VectorXd::Ones(pit.size()));
+    return detail::count_coverage<double>(detail::checked_vector("pit", pit, pit.size()).data(),
+                                          nullptr, pit.size());
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <concepts>
 #include <random>
+#include <type_traits>
 
 #include "linbayes/core/posterior.hpp"
 
@@ -17,9 +18,12 @@ struct PredictiveCheck {
   /// How often the made-up statistic was the larger, with ties as halves. Near 0 or 1, the model
   /// cannot produce data like these.
   [[nodiscard]] double p_value() const {
-    const Index above = (replicated.array() > observed.array()).count();
-    const Index not_below = (replicated.array() >= observed.array()).count();
-    return static_cast<double>(above + not_below) / 2 / static_cast<double>(observed.size());
+    Index halves = 0;
+    for (Index i = 0; i < observed.size(); ++i) {
+      halves += (replicated.data()[i] > observed.data()[i] ? 1 : 0) +
+                (replicated.data()[i] >= observed.data()[i] ? 1 : 0);
+    }
+    return static_cast<double>(halves) / 2 / static_cast<double>(observed.size());
   }
 };
 
@@ -39,7 +43,7 @@ template <class Model, RealMatrix X, RealMatrix Y, Statistic Function,
 [[nodiscard]] PredictiveCheck predictive_check(const Model& model, const X& x, const Y& y,
                                                Function statistic, Engine& engine,
                                                Index draws = 1000, const W& weights = {}) {
-  detail::checked_count("draws", draws, 1, Eigen::Dynamic);
+  detail::checked_count("draws", draws, 1);
   const Index rows = model.predict(x, weights).size();
   const Eigen::VectorXd real = detail::finite_vector("y", y, rows);
   return detail::with_memory(detail::Need::of(rows, 3) + detail::Need::of(draws, 2), [&] {

@@ -2,29 +2,12 @@
 
 #include <cmath>
 
-#include "linbayes/detail/arguments.hpp"
-#include "linbayes/detail/standard_gamma.hpp"
+#include "linbayes/detail/base/checks.hpp"
+#include "linbayes/detail/math/standard_gamma.hpp"
 #include "linbayes/distributions/interval.hpp"
+#include "linbayes/distributions/known_noise.hpp"
 
 namespace linbayes {
-
-/// A noise variance that is known exactly.
-class KnownNoise {
- public:
-  explicit KnownNoise(double variance) : variance_(variance) {
-    if (!detail::is_positive(variance)) {
-      detail::fail("a known noise variance must be positive and finite, but it is ", variance);
-    }
-  }
-
-  [[nodiscard]] double variance() const { return variance_; }
-
- private:
-  double variance_;
-};
-
-/// A noise variance s2 about which nothing is known: the improper prior 1 / s2.
-struct UnknownNoise {};
 
 /// The distribution of a noise variance, with density in proportion to s2^-(shape + 1) e^(-scale /
 /// s2). Known noise is its limit of infinite shape, and an exact fit its limit of scale 0. Both are
@@ -108,7 +91,7 @@ class InverseGamma {
   }
 
  private:
-  [[nodiscard]] detail::StandardGamma standard() const { return {shape_}; }
+  [[nodiscard]] detail::StandardGamma standard() const { return detail::StandardGamma(shape_); }
   [[nodiscard]] bool is_point() const { return !detail::is_finite(shape_) || scale_ == 0; }
 
   double shape_;

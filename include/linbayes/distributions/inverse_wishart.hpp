@@ -3,7 +3,8 @@
 #include <Eigen/Core>
 #include <utility>
 
-#include "linbayes/detail/arguments.hpp"
+#include "linbayes/detail/typed/arguments.hpp"
+#include "linbayes/detail/typed/output.hpp"
 #include "linbayes/distributions/inverse_gamma.hpp"
 
 namespace linbayes {
@@ -16,7 +17,8 @@ class InverseWishart {
   template <RealMatrix Scatter>
   InverseWishart(double dof, const Scatter& scatter)
       : dof_(dof), scatter_(detail::evaluated<Eigen::MatrixXd>(scatter.template cast<double>())) {
-    if (size() == 0 || scatter_.cols() != size() || !detail::all_finite(scatter_)) {
+    if (size() == 0 || scatter_.cols() != size() ||
+        !detail::all_finite(scatter_.data(), scatter_.size())) {
       detail::fail("scatter must be a finite square matrix; it is ", size(), " x ",
                    scatter_.cols());
     }
@@ -31,23 +33,27 @@ class InverseWishart {
   [[nodiscard]] const Eigen::MatrixXd& scatter() const& { return scatter_; }
   [[nodiscard]] Eigen::MatrixXd scatter() && { return std::move(scatter_); }
   [[nodiscard]] Eigen::MatrixXd mode() const {
-    return detail::evaluated<Eigen::MatrixXd>(scatter_ / (dof_ + static_cast<double>(size()) + 1));
+    return scaled(1 / (dof_ + static_cast<double>(size()) + 1));
   }
 
   /// Infinite unless dof exceeds m + 1.
   [[nodiscard]] Eigen::MatrixXd mean() const {
-    const double ratio = marginal_dof() > 2 ? 1 / (marginal_dof() - 2) : detail::infinity;
-    return detail::evaluated<Eigen::MatrixXd>(
-        scatter_.unaryExpr([ratio](double entry) { return detail::stretch(entry, ratio); }));
+    return scaled(marginal_dof() > 2 ? 1 / (marginal_dof() - 2) : detail::infinity);
   }
 
   /// The noise variance of one output.
   [[nodiscard]] InverseGamma marginal(Index output) const {
     detail::check_index("output", output, size());
-    return {marginal_dof() / 2, scatter_(output, output) / 2};
+    return {marginal_dof() / 2, scatter_.data()[output * (size() + 1)] / 2};
   }
 
  private:
+  [[nodiscard]] Eigen::MatrixXd scaled(double ratio) const {
+    return detail::tabulate<Eigen::MatrixXd>(size(), size(), [&](Index i, Index j) {
+      return detail::stretch(scatter_.data()[j * size() + i], ratio);
+    });
+  }
+
   [[nodiscard]] double marginal_dof() const { return dof_ - static_cast<double>(size() - 1); }
 
   double dof_;

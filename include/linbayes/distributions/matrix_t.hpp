@@ -14,11 +14,11 @@ class MatrixT {
   using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs>;
   using OutputRoot = typename MultivariateT<Scalar, Outputs>::Root;
 
-  /// The triangular roots of the scale matrices among the rows and among the outputs.
-  MatrixT(detail::Unchecked /*tag*/, Matrix location, Eigen::MatrixXd row_root,
+  /// The scale matrix among the rows, and the triangular root of that among the outputs.
+  MatrixT(detail::Unchecked /*tag*/, Matrix location, detail::SharedScale row_scale,
           OutputRoot output_root, double dof)
       : location_(std::move(location)),
-        row_root_(std::move(row_root)),
+        row_scale_(std::move(row_scale)),
         output_root_(std::move(output_root)),
         dof_(dof) {}
 
@@ -31,19 +31,19 @@ class MatrixT {
   /// All coefficients of one output.
   [[nodiscard]] MultivariateT<Scalar> column(Index output) const {
     detail::check_index("output", output, location_.cols());
-    return detail::with_memory(detail::Need::of(row_root_.size()), [&]() -> MultivariateT<Scalar> {
-      return {detail::Unchecked(), location_.col(output),
-              row_root_ * detail::safe_norm(output_root_.row(output)), dof_};
+    return detail::with_memory(detail::Need::of(location_.rows()), [&]() -> MultivariateT<Scalar> {
+      return {detail::Unchecked(), location_.col(output), row_scale_,
+              detail::row_length(output_root_, output), dof_};
     });
   }
 
   /// One coefficient, across the outputs.
   [[nodiscard]] MultivariateT<Scalar, Outputs> row(Index j) const {
     detail::check_index("the coefficient", j, location_.rows());
-    return detail::with_memory(detail::Need::of(output_root_.size()),
+    return detail::with_memory(detail::Need{row_scale_->footprint()},
                                [&]() -> MultivariateT<Scalar, Outputs> {
                                  return {detail::Unchecked(), location_.row(j).transpose(),
-                                         output_root_ * detail::safe_norm(row_root_.row(j)), dof_};
+                                         output_root_ * row_scale_->marginal(j), dof_};
                                });
   }
 
@@ -53,7 +53,7 @@ class MatrixT {
 
  private:
   Matrix location_;
-  Eigen::MatrixXd row_root_;
+  detail::SharedScale row_scale_;
   OutputRoot output_root_;
   double dof_;
 };

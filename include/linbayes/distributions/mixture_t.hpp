@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
 #include <numeric>
 #include <random>
 #include <utility>
 #include <vector>
 
-#include "linbayes/detail/owned.hpp"
+#include "linbayes/detail/base/owned.hpp"
 #include "linbayes/distributions/student_t.hpp"
 
 namespace linbayes {

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <concepts>
+#include <cstddef>
+#include <iterator>
 #include <random>
 #include <utility>
 #include <vector>

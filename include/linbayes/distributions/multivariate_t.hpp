@@ -2,27 +2,14 @@
 
 #include <Eigen/Core>
 #include <cmath>
-#include <functional>
-#include <memory>
+#include <concepts>
+#include <random>
 #include <utility>
 
-#include "linbayes/detail/lazy.hpp"
-#include "linbayes/detail/products.hpp"
+#include "linbayes/detail/math/scale_matrix.hpp"
 #include "linbayes/distributions/student_t_batch.hpp"
 
 namespace linbayes {
-
-namespace detail {
-
-/// A root that is too large to form unless it is needed whole.
-struct DeferredRoot {
-  std::function<double(Index)> marginal_scale;
-  std::function<Eigen::MatrixXd()> make;
-  std::function<Eigen::MatrixXd()> make_matrix;  ///< If there is a faster way than by the root.
-  Lazy<Eigen::MatrixXd> root;
-};
-
-}  // namespace detail
 
 /// The multivariate t distribution. Infinite degrees of freedom make it a normal.
 template <Real Scalar = double, int Size = Eigen::Dynamic>
@@ -37,25 +24,28 @@ class MultivariateT {
   MultivariateT(detail::Unchecked /*tag*/, Vector location, Root root, double dof)
       : location_(std::move(location)), root_(std::move(root)), dof_(dof) {}
 
-  MultivariateT(detail::Unchecked /*tag*/, Vector location,
-                const std::shared_ptr<detail::DeferredRoot>& root, double dof)
+  /// The scale matrix is spread^2 times this one.
+  MultivariateT(detail::Unchecked /*tag*/, Vector location, detail::SharedScale scale,
+                double spread, double dof)
     requires(Size == Eigen::Dynamic)
-      : location_(std::move(location)), deferred_(root), dof_(dof) {}
+      : location_(std::move(location)), scale_(std::move(scale)), spread_(spread), dof_(dof) {}
 
   [[nodiscard]] Index size() const { return location_.size(); }
   [[nodiscard]] const Vector& location() const& { return location_; }
   [[nodiscard]] Vector location() && { return std::move(location_); }
   [[nodiscard]] double dof() const { return dof_; }
   [[nodiscard]] Matrix scale_matrix() const {
-    if constexpr (Size != Eigen::Dynamic) {
+    return detail::with_memory(3 * detail::Need::of(size(), size()), [this]() -> Matrix {
+      if constexpr (Size == Eigen::Dynamic) {
+        if (scale_) {
+          Root matrix(size(), size());
+          scale_->write_matrix(matrix.data());
+          matrix *= detail::square(spread_);
+          return detail::narrowed<Scalar>(std::move(matrix));
+        }
+      }
       return root_.lazyProduct(root_.transpose()).template cast<Scalar>();
-    } else {
-      return detail::with_memory(2 * detail::Need::of(size(), size()), [this] {
-        return detail::narrowed<Scalar>(deferred_ && deferred_->make_matrix
-                                            ? deferred_->make_matrix()
-                                            : detail::times_transpose(root()));
-      });
-    }
+    });
   }
 
   /// The location. With 1 degree of freedom or fewer, that is a mean only by symmetry.
@@ -72,9 +62,8 @@ class MultivariateT {
 
   [[nodiscard]] StudentT<Scalar> marginal(Index j) const {
     detail::check_index("the component", j, size());
-    const double scale = detail::with_memory(detail::Need::of(size(), 32), [&] {
-      return deferred_ ? deferred_->marginal_scale(j) : detail::safe_norm(root_.row(j));
-    });
+    const double scale = with_memory(
+        [&] { return scale_ ? spread_ * scale_->marginal(j) : detail::row_length(root_, j); });
     return {detail::Unchecked(), location_[j], scale, dof_};
   }
 
@@ -98,25 +87,11 @@ class MultivariateT {
       detail::check_not_nan("value", entry);
     }
 
-    const Root& triangle = root();
-    const bool lower = triangle.isLowerTriangular(0);
-    double log_determinant = 0;
-    bool has_mass = detail::all_finite(z);
-    for (Index step = 0; step < size() && has_mass; ++step) {
-      const Index j = lower ? step : size() - 1 - step;
-      const Index rest = size() - 1 - step;
-      const Index start = lower ? j + 1 : 0;
-      const double diagonal = triangle(j, j);
-      has_mass = diagonal != 0 || z[j] == 0;
-      z[j] = diagonal != 0 ? z[j] / diagonal : 0;
-      log_determinant += std::log(std::abs(diagonal));
-      for (Index i = start; i < start + rest; ++i) {
-        z[i] -= z[j] * triangle(i, j);
-      }
-    }
-    return static_cast<Scalar>(
-        has_mass ? detail::StandardT(dof_).log_pdf(detail::safe_norm(z), size()) - log_determinant
-                 : -detail::infinity);
+    const auto [length, log_determinant] = with_memory([&] { return distance(z.data()); });
+    return static_cast<Scalar>(detail::is_finite(length)
+                                   ? detail::StandardT(dof_).log_pdf(length, size()) -
+                                         log_determinant
+                                   : -detail::infinity);
   }
 
   template <RealVector Value>
@@ -128,29 +103,54 @@ class MultivariateT {
   [[nodiscard]] Vector sample(Engine& engine) const {
     detail::Variates variates(engine);
     const double divisor = variates.chi_ratio(dof_);
-    auto draw = detail::evaluated<Exact>(location_.template cast<double>());
-    for (Index j = 0; j < size(); ++j) {
-      draw += variates.normal() / divisor * root().col(j);
-    }
-    return detail::evaluated<Vector>(draw.template cast<Scalar>());
+    return with_memory([&] {
+      detail::Scratch normals(scale_ ? scale_->width() : size());
+      for (double& normal : normals) {
+        normal = variates.normal() * spread_ / divisor;
+      }
+      Exact deviation = Exact::Zero(size());
+      if (scale_) {
+        scale_->multiply(normals.data(), deviation.data());
+      }
+      for (Index j = 0; !scale_ && j < size(); ++j) {
+        deviation += normals[j] * root_.col(j);
+      }
+      return Vector((location_.template cast<double>() + deviation).template cast<Scalar>());
+    });
   }
 
  private:
   using Exact = Eigen::Matrix<double, Size, 1>;
 
-  [[nodiscard]] const Root& root() const {
-    if constexpr (Size == Eigen::Dynamic) {
-      return detail::with_memory(3 * detail::Need::of(size(), size()), [this]() -> const Root& {
-        return deferred_ ? deferred_->root.get(deferred_->make) : root_;
-      });
-    } else {
-      return root_;
+  template <std::invocable Call>
+  auto with_memory(const Call& call) const {
+    return detail::with_memory(
+        [this] {
+          return detail::Need{scale_ ? scale_->footprint() : 0} + detail::Need::of(size(), 4);
+        },
+        call);
+  }
+
+  /// It uses up the deviation.
+  [[nodiscard]] detail::Distance distance(double* deviation) const {
+    if (!detail::all_finite(deviation, size())) {
+      return detail::without_mass;
     }
+    if (!scale_) {
+      return detail::distance_by_triangle(root_.data(), size(), deviation);
+    }
+    if (spread_ == 0) {
+      return detail::count_nonzero(deviation, size()) > 0 ? detail::without_mass
+                                                          : detail::Distance{0, -detail::infinity};
+    }
+    const auto [length, log_determinant] = scale_->distance(deviation);
+    return {length / spread_, log_determinant + static_cast<double>(size()) * std::log(spread_)};
   }
 
   Vector location_;
   Root root_;
-  std::shared_ptr<const detail::DeferredRoot> deferred_;  ///< If set, it stands for the root.
+  detail::SharedScale scale_;  ///< If set, it stands for the root.
+  double spread_ = 1;
   double dof_;
 };
 

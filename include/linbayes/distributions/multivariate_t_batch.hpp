@@ -38,7 +38,7 @@ class MultivariateTBatch {
   /// One output, at every row.
   [[nodiscard]] StudentTBatch<Scalar> marginal(Index output) const {
     detail::check_index("output", output, location_.cols());
-    const auto scale = static_cast<Scalar>(detail::safe_norm(root_.row(output)));
+    const auto scale = static_cast<Scalar>(detail::row_length(root_, output));
     return detail::with_memory(detail::Need::of(size(), 2), [&]() -> StudentTBatch<Scalar> {
       return {detail::Unchecked(), location_.col(output), spreads_ * scale, dof_};
     });

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <cmath>
 #include <utility>
 
 #include "linbayes/distributions/student_t_batch.hpp"

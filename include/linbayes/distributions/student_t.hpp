@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cmath>
+#include <random>
 
-#include "linbayes/detail/arguments.hpp"
-#include "linbayes/detail/standard_t.hpp"
-#include "linbayes/detail/variates.hpp"
+#include "linbayes/detail/base/checks.hpp"
+#include "linbayes/detail/math/standard_t.hpp"
+#include "linbayes/detail/math/variates.hpp"
 #include "linbayes/distributions/interval.hpp"
 
 namespace linbayes {

@@ -3,8 +3,12 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <random>
 #include <utility>
 
+#include "linbayes/detail/typed/arguments.hpp"
+#include "linbayes/detail/typed/output.hpp"
 #include "linbayes/distributions/student_t.hpp"
 
 namespace linbayes {

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <iomanip>
+#include <iterator>
 #include <limits>
 #include <ostream>
 #include <string>
 #include <vector>
 
-#include "linbayes/io/text.hpp"
+#include "linbayes/detail/io/text.hpp"
 #include "linbayes/models/mixture.hpp"
 
 namespace linbayes {
@@ -117,7 +119,8 @@ void print_model(std::ostream& out, const Model& model, const TextRow& names, do
     return;
   }
 
-  const CoefficientPrior& prior = model.prior().terms();
+  const auto whole_prior = model.prior();
+  const CoefficientPrior& prior = Access::state(whole_prior).coefficients;
   const auto coefficients = model.coefficients();
   if constexpr (requires { coefficients.marginal(0); }) {
     print_output(out, prior, coefficients, model.noise_variance(), names, level);
@@ -156,7 +159,7 @@ void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
     const detail::TextRow inputs =
         is_lone ? detail::TextRow{"x"} : detail::input_names(options, curve.inputs());
     detail::TextRow names;
-    for (const detail::BasisPart& part : curve.basis().parts()) {
+    for (const detail::BasisPart& part : detail::Access::state(curve.basis()).parts) {
       part.append_names(inputs, names);
     }
     detail::print_model(out, curve, names, options.level);

@@ -1,13 +1,17 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <istream>
+#include <iterator>
 #include <ostream>
+#include <utility>
 #include <vector>
 
-#include "linbayes/io/envelope.hpp"
-#include "linbayes/io/model_words.hpp"
+#include "linbayes/detail/format/envelope.hpp"
+#include "linbayes/detail/io/model_format.hpp"
 
 namespace linbayes {
 

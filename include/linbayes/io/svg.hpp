@@ -3,8 +3,11 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
+#include <concepts>
+#include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <ostream>
 #include <random>
 #include <string>
@@ -12,9 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include "linbayes/detail/rows.hpp"
+#include "linbayes/detail/io/svg_page.hpp"
 #include "linbayes/diagnostics/calibration.hpp"
-#include "linbayes/io/svg_page.hpp"
 
 namespace linbayes {
 
@@ -86,8 +88,7 @@ class Plot {
     const Eigen::VectorXd x = grid(from, to);
     return extend(x.size(), [&] {
       std::vector<detail::Shape> shapes;
-      for (Index left = detail::checked_count("draws", count, 1, Eigen::Dynamic); left > 0;
-           --left) {
+      for (Index left = detail::checked_count("draws", count, 1); left > 0; --left) {
         shapes.push_back(
             shape(detail::Mark::thin_curve, x, model.sample_function(engine).evaluate(x)));
       }
@@ -120,7 +121,7 @@ class Plot {
     const std::string document = svg();
     auto file = detail::with_memory({1024}, [&] { return std::ofstream(path, std::ios::binary); });
     if (!(file << document).flush()) {
-      detail::fail<IoError>("could not write the plot to ", path);
+      detail::fail<IoError>("could not write the plot to \"", path.string().c_str(), "\"");
     }
   }
 

@@ -3,69 +3,15 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <concepts>
-#include <numeric>
 #include <random>
 #include <utility>
-#include <vector>
 
-#include "linbayes/detail/variates.hpp"
+#include "linbayes/detail/bases/make_part.hpp"
+#include "linbayes/detail/math/variates.hpp"
 #include "linbayes/models/basis.hpp"
 
 // The built-in bases. Where bounds may be left out, `fit` takes them from the range of x.
 namespace linbayes {
-
-namespace detail {
-
-/// A part over the first `inputs` columns, which waits for the data's range.
-template <class Functions>
-BasisPart over_data(Functions functions, Index inputs) {
-  std::vector<Index> columns(static_cast<std::size_t>(checked_width("inputs", inputs)));
-  std::iota(columns.begin(), columns.end(), 0);
-  return {std::move(functions), std::move(columns), {}, {}};
-}
-
-/// A part over z = (x - centre) / radius. `name` says what the user called the radius.
-template <class Functions>
-BasisPart over_scale(Functions functions, const Eigen::VectorXd& centre,
-                     const Eigen::VectorXd& radius, const char* name) {
-  BasisPart part = over_data(std::move(functions), radius.size());
-  for (const double& each : radius) {
-    if (!is_positive(each) || !all_finite(centre)) {
-      fail(name, " must be positive and finite, but it is ", each);
-    }
-  }
-  part.centre = centre;
-  part.radius = radius;
-  return part;
-}
-
-/// A part over x as it is.
-template <class Functions>
-BasisPart over_raw(Functions functions, Index inputs, bool shares_unit) {
-  BasisPart part = over_data(std::move(functions), inputs);
-  part.centre.setZero(inputs);
-  part.radius.setOnes(inputs);
-  part.shares_unit = shares_unit;
-  return part;
-}
-
-/// A part over z in [-1, 1].
-template <class Functions>
-BasisPart over_bounds(Functions functions, const Eigen::VectorXd& lower,
-                      const Eigen::VectorXd& upper) {
-  check_size("upper", upper, lower.size());
-  return over_scale(std::move(functions), (lower + upper) / 2, (upper - lower) / 2,
-                    "half of upper - lower");
-}
-
-inline Eigen::VectorXd one_value(double value) { return Eigen::VectorXd::Constant(1, value); }
-
-inline Eigen::VectorXd even_grid(Index count) {
-  checked_width("basis functions", count);
-  return Eigen::VectorXd::LinSpaced(count, -1, 1);
-}
-
-}  // namespace detail
 
 /// x, x^2, ..., x^degree. With several inputs, all their products up to that total degree, in the
 /// order x0, x1, x0^2, x0 x1, x1^2, ...
@@ -88,13 +34,14 @@ class Chebyshev : public Basis {
 
   Chebyshev(Index degree, double lower, double upper)
       : Basis(detail::Need::of(degree, 4), [&] {
-          return detail::over_bounds(detail::Polynomials(degree, 1, true), detail::one_value(lower),
-                                     detail::one_value(upper));
+          return detail::over_bounds(detail::Polynomials(degree, 1, true), &lower, &upper);
         }) {}
 
   Chebyshev(Index degree, const Eigen::VectorXd& lower, const Eigen::VectorXd& upper)
       : Basis(4 * detail::Need::of(degree, lower.size()), [&] {
-          return detail::over_bounds(detail::Polynomials(degree, lower.size(), true), lower, upper);
+          detail::check_size("upper", upper, lower.size());
+          return detail::over_bounds(detail::Polynomials(degree, lower.size(), true), lower.data(),
+                                     upper.data(), lower.size());
         }) {}
 };
 
@@ -106,20 +53,21 @@ class BSpline : public Basis {
       : Basis(detail::Need::of(count), [&] { return detail::over_data(even(count, degree), 1); }) {}
 
   BSpline(Index count, double lower, double upper, Index degree = 3)
-      : Basis(detail::Need::of(count), [&] {
-          return detail::over_bounds(even(count, degree), detail::one_value(lower),
-                                     detail::one_value(upper));
-        }) {}
+      : Basis(detail::Need::of(count),
+              [&] { return detail::over_bounds(even(count, degree), &lower, &upper); }) {}
 
   /// The knots include both ends, once each. There are knots + degree - 2 functions.
   explicit BSpline(const Eigen::VectorXd& knots, Index degree = 3)
-      : Basis(detail::Need::of(knots.size()),
-              [&] { return detail::over_raw(detail::Splines(knots, degree, false), 1, true); }) {}
+      : Basis(detail::Need::of(knots.size()), [&] {
+          return detail::over_raw(
+              detail::Splines(detail::Vector::copy_of(knots.data(), knots.size()), degree, false),
+              1, true);
+        }) {}
 
  private:
   static detail::Splines even(Index count, Index degree) {
     detail::check_index("a spline's degree", degree, detail::Splines::largest_degree + 1);
-    detail::checked_count("splines", count, degree, Eigen::Dynamic);
+    detail::checked_count("splines", count, degree);
     return {detail::even_grid(count - degree + 2), degree, false};
   }
 };
@@ -132,34 +80,43 @@ class GaussianRadial : public Basis {
       : Basis(detail::Need::of(count), [&] { return detail::over_data(even(count), 1); }) {}
 
   GaussianRadial(Index count, double lower, double upper)
-      : Basis(detail::Need::of(count), [&] {
-          return detail::over_bounds(even(count), detail::one_value(lower),
-                                     detail::one_value(upper));
-        }) {}
+      : Basis(detail::Need::of(count),
+              [&] { return detail::over_bounds(even(count), &lower, &upper); }) {}
 
   /// A centre in each row.
   GaussianRadial(const Eigen::MatrixXd& centres, double width)
       : Basis(detail::Need::of(centres.size()),
-              [&] { return at(centres, Eigen::VectorXd::Constant(centres.cols(), width)); }) {}
+              [&] { return at(centres, detail::Vector(centres.cols(), width)); }) {}
 
   /// With a width for each input.
   GaussianRadial(const Eigen::MatrixXd& centres, const Eigen::VectorXd& widths)
-      : Basis(detail::Need::of(centres.size()), [&] { return at(centres, widths); }) {}
+      : Basis(detail::Need::of(centres.size()), [&] {
+          detail::check_size("widths", widths, centres.cols());
+          return at(centres, detail::Vector::copy_of(widths.data(), widths.size()));
+        }) {}
 
  private:
   static detail::Bumps even(Index count) {
-    detail::checked_count("bumps", count, 2, Eigen::Dynamic);
-    return {detail::even_grid(count), detail::square(static_cast<double>(count - 1) / 2)};
+    detail::checked_count("bumps", count, 2);
+    detail::Matrix centres(detail::checked_width("basis functions", count), 1);
+    std::copy_n(detail::even_grid(count).data(), count, centres.data());
+    return {std::move(centres), detail::square(static_cast<double>(count - 1) / 2)};
   }
 
-  static detail::BasisPart at(const Eigen::MatrixXd& centres, const Eigen::VectorXd& widths) {
-    detail::check_size("widths", widths, centres.cols());
-    if (centres.rows() == 0 || !detail::all_finite(centres)) {
+  static detail::BasisPart at(const Eigen::MatrixXd& centres, const detail::Vector& widths) {
+    if (centres.rows() == 0 || !detail::all_finite(centres.data(), centres.size())) {
       detail::fail("centres must be finite, and have at least one row");
     }
-    const Eigen::MatrixXd scaled =
-        (centres.rowwise() - centres.row(0)).array().rowwise() / widths.transpose().array();
-    return detail::over_scale(detail::Bumps{scaled, 1}, centres.row(0), widths, "a width");
+    detail::Matrix scaled(centres.rows(), centres.cols());
+    detail::Vector first(centres.cols());
+    for (Index j = 0; j < centres.cols(); ++j) {
+      const double* const column = centres.data() + j * centres.rows();
+      first[j] = *column;
+      for (Index i = 0; i < centres.rows(); ++i) {
+        scaled(i, j) = (column[i] - *column) / widths[j];
+      }
+    }
+    return detail::over_scale(detail::Bumps{std::move(scaled), 1}, first, widths, "a width");
   }
 };
 
@@ -169,8 +126,8 @@ class Fourier : public Basis {
   Fourier(Index harmonics, double period)
       : Basis(detail::Need::of(1), [&] {
           return detail::over_scale(
-              detail::Harmonics{detail::checked_width("harmonics", harmonics)},
-              detail::one_value(0), detail::one_value(period), "period");
+              detail::Harmonics{detail::checked_width("harmonics", harmonics)}, detail::Vector(1),
+              detail::Vector(1, period), "period");
         }) {}
 };
 
@@ -181,25 +138,26 @@ class RandomFourier : public Basis {
   template <std::uniform_random_bit_generator Engine>
   RandomFourier(Index count, double length, Engine& engine)
       : Basis(detail::Need::of(count),
-              [&] { return draw(count, detail::one_value(length), engine); }) {}
+              [&] { return draw(count, detail::Vector(1, length), engine); }) {}
 
   /// With a length scale for each input.
   template <std::uniform_random_bit_generator Engine>
   RandomFourier(Index count, const Eigen::VectorXd& lengths, Engine& engine)
-      : Basis(detail::Need::of(count, lengths.size()),
-              [&] { return draw(count, lengths, engine); }) {}
+      : Basis(detail::Need::of(count, lengths.size()), [&] {
+          return draw(count, detail::Vector::copy_of(lengths.data(), lengths.size()), engine);
+        }) {}
 
  private:
   template <class Engine>
-  static detail::BasisPart draw(Index count, const Eigen::VectorXd& lengths, Engine& engine) {
+  static detail::BasisPart draw(Index count, const detail::Vector& lengths, Engine& engine) {
     if (detail::checked_width("features", count) % 2 != 0) {
       detail::fail("the number of features must be even, but it is ", count);
     }
     detail::Variates variates(engine);
-    detail::Waves waves{Eigen::MatrixXd(lengths.size(), count / 2)};
+    detail::Waves waves{detail::Matrix(lengths.size(), count / 2)};
     std::generate_n(waves.frequencies.data(), waves.frequencies.size(),
                     [&] { return variates.normal(); });
-    return detail::over_scale(std::move(waves), Eigen::VectorXd::Zero(lengths.size()), lengths,
+    return detail::over_scale(std::move(waves), detail::Vector(lengths.size()), lengths,
                               "a length scale");
   }
 };
@@ -240,15 +198,19 @@ class CustomBasis : public Basis {
 
   template <class Function>
   static auto by_row(Function function) {
-    return [function](const detail::InputMap& x, detail::ValueMap values) {
-      Eigen::VectorXd input(x.cols());
-      Eigen::VectorXd output(values.cols());
-      for (Index row = 0; row < x.rows(); ++row) {
-        input = x.row(row);
+    return [function](detail::BlockView x, detail::BlockView values) {
+      Eigen::VectorXd input(x.columns);
+      detail::Scratch output(values.columns);
+      for (Index row = 0; row < x.rows; ++row) {
+        for (Index j = 0; j < x.columns; ++j) {
+          input[j] = x.column(j)[row];
+        }
         const auto result = evaluated(function(std::as_const(input)));
         detail::check_size("the basis function's result", result, output.size());
         detail::copy_values(result, detail::Selection{output.size()}, output.data());
-        values.row(row) = output;
+        for (Index j = 0; j < values.columns; ++j) {
+          values.column(j)[row] = output[j];
+        }
       }
     };
   }

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <concepts>
 #include <random>
 #include <utility>
-#include <vector>
 
 #include "linbayes/core/posterior.hpp"
-#include "linbayes/detail/lazy.hpp"
-#include "linbayes/models/adapt_basis.hpp"
-#include "linbayes/models/expanded_table.hpp"
+#include "linbayes/detail/base/lazy.hpp"
+#include "linbayes/detail/models/expanded.hpp"
 
 namespace linbayes {
 
@@ -48,17 +47,17 @@ class Curve {
   template <int Inputs>
   Curve(Basis basis, Posterior<Scalar, Inputs, Outputs> posterior)
       : linear_(std::move(posterior)), basis_(std::move(basis)) {
-    basis_.check_has_range();
+    functions().check_has_range();
     if (linear_.inputs() != basis_.size()) {
       detail::fail("the prior must have an input for each of the basis's ", basis_.size(),
                    " functions (the constant is not one), but it has ", linear_.inputs());
     }
-    if (linear_.belief().is_over_stand_ins() && !basis_.has_stand_ins()) {
+    if (state().is_over_stand_ins && !functions().has_stand_ins()) {
       detail::fail(
           "this posterior is over the functions that its curve was fitted as, so it needs "
           "that curve's basis()");
     }
-    linear_.belief().set_over_stand_ins(basis_.has_stand_ins());
+    state().is_over_stand_ins = functions().has_stand_ins();
   }
 
   /// Before any row.
@@ -72,10 +71,7 @@ class Curve {
   [[nodiscard]] Basis basis() const&& { return basis_; }
   [[nodiscard]] const Linear& posterior() const& { return linear_; }
   [[nodiscard]] Linear posterior() const&& { return linear_; }
-  [[nodiscard]] const Prior<Scalar, Eigen::Dynamic, Outputs>& prior() const& {
-    return linear_.prior();
-  }
-  [[nodiscard]] Prior<Scalar, Eigen::Dynamic, Outputs> prior() const&& { return linear_.prior(); }
+  [[nodiscard]] Prior<Scalar, Eigen::Dynamic, Outputs> prior() const { return linear_.prior(); }
 
   [[nodiscard]] Index inputs() const { return basis_.inputs(); }
   [[nodiscard]] Index outputs() const { return linear_.outputs(); }
@@ -100,35 +96,25 @@ class Curve {
 
   template <RealVector X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
-    detail::RowNotes notes = detail::checked_notes<double, Y>(weights);
+    detail::RowNotes notes = detail::notes_of<double, Y, W>(detail::checked_weight(weights));
     if (detail::is_zero(notes.weight)) {
       return;
     }
     learn(
-        [&] {
-          return Eigen::VectorXd(
-              detail::ConstVectorMap(detail::ExpandedRow(x, basis_).inputs(), inputs()));
-        },
+        [&] { return detail::Vector::copy_of(detail::ExpandedRow(x, basis_).inputs(), inputs()); },
         [&](const Basis& basis) {
           detail::ExpandedRow row(x, basis);
-          if (const auto& open = linear_.belief().unsettled();
-              open.has_flat || !open.asleep.empty()) {
+          if (state().may_have_open_directions()) {
             notes.errors.blur = row.find_blur(basis, detail::extra_rounding<X>());
           }
-          linear_.update_noted(row.values(), y, notes);
+          detail::add_one(state(), row.values(), y, notes);
         });
   }
 
   /// Powers under a flat prior follow the rows that are remembered, so they keep their digits.
   void forget(double g) {
-    bool has_left = false;
-    detail::for_each_flat_powers(
-        basis_.parts(), prior().terms(), [&](const detail::BasisPart& part, Index first) {
-          has_left =
-              has_left || detail::has_left_centre(part, first, linear_.belief().state().factor);
-        });
-    if (has_left && g < 1) {
-      Curve moved = detail::with_memory(linear_.belief().peak(), [this] { return recentred(); });
+    if (g < 1 && detail::have_left_centre(functions(), state())) {
+      Curve moved = detail::with_memory(state().peak(), [this] { return recentred(); });
       moved.linear_.forget(g);
       *this = std::move(moved);
     } else {
@@ -173,22 +159,17 @@ class Curve {
 
   /// Over the intercept and the functions that were asked for: 1, x, x^2 for any Polynomial(2).
   [[nodiscard]] typename Linear::Coefficients coefficients() const {
-    return detail::with_memory(linear_.belief().peak(),
-                               [this] { return linear_.coefficients(to_asked_functions()); });
+    return detail::with_memory(state().peak(), [this] {
+      return detail::coefficients_of<Scalar, Outputs>(state(), to_asked_functions());
+    });
   }
 
   /// Its coefficients are over the same functions.
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Eigen::Dynamic, Outputs> sample(Engine& engine) const {
-    return detail::with_memory(linear_.belief().peak(), [&] {
-      auto draw = linear_.sample(engine);
-      if (const Eigen::MatrixXd& change = to_asked_functions(); change.size() > 0) {
-        const Eigen::MatrixXd drawn = draw.coefficients.template cast<double>();
-        for (Index output = 0; output < drawn.cols(); ++output) {
-          draw.coefficients.col(output) = (change * drawn.col(output)).template cast<Scalar>();
-        }
-      }
-      return draw;
+    return detail::with_memory(state().peak(), [&] {
+      return detail::sample_of<Scalar, Eigen::Dynamic, Outputs>(state(), to_asked_functions(),
+                                                                engine);
     });
   }
 
@@ -198,50 +179,48 @@ class Curve {
   }
 
  private:
+  [[nodiscard]] detail::PosteriorState& state() { return detail::Access::state(linear_); }
+  [[nodiscard]] const detail::PosteriorState& state() const {
+    return detail::Access::state(linear_);
+  }
+  [[nodiscard]] const detail::BasisState& functions() const {
+    return detail::Access::state(basis_);
+  }
+
   /// Calls `add` with the basis. With the first rows, powers under a flat prior are centred on the
   /// raw row `typical()`.
   template <std::invocable Typical, std::invocable<const Basis&> Add>
   void learn(const Typical& typical, const Add& add) {
-    bool wants_centre = false;
-    if (count() == 0) {
-      detail::for_each_flat_powers(
-          basis_.parts(), prior().terms(),
-          [&](const detail::BasisPart& /*part*/, Index /*first*/) { wants_centre = true; });
-    }
-    if (!wants_centre) {
+    if (count() > 0 || !detail::has_flat_powers(functions(), state().terms())) {
       add(basis_);
       return;
     }
-    const Basis centred = detail::with_memory(basis_.footprint(), [&] {
-      return detail::centre_flat_powers(basis_, prior().terms(), typical());
+    const Basis centred = detail::with_memory(functions().footprint(), [&] {
+      detail::BasisState moved = functions();
+      detail::centre_flat_powers(moved, state().terms(), typical().data());
+      return detail::Access::make<Basis>(std::move(moved));
     });
     add(centred);
     basis_ = centred;
-    linear_.belief().set_over_stand_ins(true);
+    state().is_over_stand_ins = true;
     change_.clear();
   }
 
   [[nodiscard]] Curve recentred() const {
     Linear linear = linear_;
-    std::vector<detail::BasisPart> parts = basis_.parts();
-    detail::for_each_flat_powers(parts, prior().terms(), [&](detail::BasisPart& part, Index first) {
-      linear.belief().recombine(first,
-                                detail::follow_rows(part, first, linear.belief().state().factor));
-    });
-    return {Basis(std::move(parts)), std::move(linear)};
+    detail::BasisState moved = functions();
+    detail::follow_rows(moved, detail::Access::state(linear));
+    return {detail::Access::make<Basis>(std::move(moved)), std::move(linear)};
   }
 
-  [[nodiscard]] const Eigen::MatrixXd& to_asked_functions() const {
-    return change_.get([this]() -> Eigen::MatrixXd {
-      const Eigen::MatrixXd change = basis_.to_asked_functions();
-      const Index count = std::max<Index>(change.rows() - prior().terms().first(), 0);
-      return change.bottomRightCorner(count, count);
-    });
+  [[nodiscard]] const detail::SharedChange& to_asked_functions() const {
+    return change_.get(
+        [this] { return detail::to_asked_functions(functions(), state().terms().intercept); });
   }
 
   Linear linear_;  ///< First, since only its assignment can fail.
   Basis basis_;
-  detail::Lazy<Eigen::MatrixXd> change_;
+  detail::Lazy<detail::SharedChange> change_;
 };
 
 }  // namespace linbayes

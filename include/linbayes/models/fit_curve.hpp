@@ -1,11 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <utility>
-#include <vector>
 
 #include "linbayes/fit.hpp"
-#include "linbayes/models/adapt_basis.hpp"
 #include "linbayes/models/curve.hpp"
 
 namespace linbayes {
@@ -24,10 +21,10 @@ Summary<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>> summarize(const Basis& ba
 }
 
 /// The runs of a basis's functions that share a unit.
-inline std::vector<UnitGroup> unit_groups(const Basis& basis) {
-  std::vector<UnitGroup> groups;
+inline UnitGroups unit_groups(const Basis& basis) {
+  UnitGroups groups;
   Index first = 0;
-  for (const BasisPart& part : basis.parts()) {
+  for (const BasisPart& part : Access::state(basis).parts) {
     if (part.shares_unit) {
       groups.push_back({first, part.size()});
     }
@@ -52,7 +49,9 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
     }
   };
   Curve<Scalar, Outputs> curve(
-      basis.awaits_range() ? detail::adapt_basis(basis, x, weights, check) : basis, prior, outputs);
+      detail::Access::state(basis).awaits_range() ? detail::adapt_basis(basis, x, weights, check)
+                                                  : basis,
+      detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, x.rows()));
   curve.update(x, y, weights);
   return curve;
 }
@@ -64,10 +63,10 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
                                         const FitOptions& options = {}, const W& weights = {}) {
   const Basis adapted = detail::adapt_basis(
       basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
-        part.stand_in(range, options.intercept);
+        detail::stand_in(part, range, options.intercept);
       });
   const auto summary = detail::summarize(adapted, x, y, weights);
-  const auto tuned = detail::with_memory(summary.peak(), [&] {
+  const auto tuned = detail::with_memory(detail::Access::state(summary).peak(), [&] {
     return options.shared_unit
                ? tune(summary, options)
                : detail::tune(summary, options.intercept, detail::unit_groups(adapted));
@@ -95,15 +94,13 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
   const Basis adapted = detail::adapt_basis(
       basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
         if (part.has_higher_powers() && options.intercept == Intercept::yes &&
-            detail::may_centre(basis.parts())) {
-          part.centre_on((range.lower + range.upper) / 2);
+            detail::Access::state(basis).may_centre()) {
+          part.centre_on(range.middle().data());
         }
       });
   const auto summary = detail::summarize(adapted, x, y, weights);
-  const auto relevant = detail::with_memory(summary.peak(), [&] {
-    return detail::choose_relevant(summary, options, detail::unit_groups(adapted));
-  });
-  return {adapted, fit(summary, relevant.prior)};
+  const auto groups = detail::with_memory({}, [&] { return detail::unit_groups(adapted); });
+  return {adapted, detail::fit_relevant(summary, options, groups)};
 }
 
 }  // namespace linbayes

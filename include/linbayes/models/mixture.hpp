@@ -3,14 +3,17 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <concepts>
+#include <cstddef>
+#include <iterator>
 #include <numeric>
 #include <random>
 #include <utility>
 #include <vector>
 
+#include "linbayes/detail/diagnostics/entry_points.hpp"
 #include "linbayes/distributions/mixture_t_batch.hpp"
 #include "linbayes/models/bases.hpp"
-#include "linbayes/models/comparability.hpp"
 #include "linbayes/models/curve.hpp"
 
 namespace linbayes {
@@ -29,10 +32,11 @@ class Mixture {
       detail::fail("a prior weight must be positive and finite, but it is ", prior_weight);
     }
     // Flat slopes can be told apart only once rows have settled them.
-    const double log_evidence =
-        model.is_proper() || !model.prior().terms().has_proper_slopes() ? model.log_evidence() : 0;
+    const double log_evidence = model.is_proper() || !state_of(model).terms().has_proper_slopes()
+                                    ? model.log_evidence()
+                                    : 0;
     check_finite(log_evidence, size());
-    detail::with_memory(model.posterior().belief().peak(), [&] {
+    detail::with_memory(state_of(model).peak(), [&] {
       if (size() > 0) {
         check_comparable(model);
       }
@@ -47,7 +51,7 @@ class Mixture {
   template <int Inputs>
   void add(const Posterior<Scalar, Inputs>& model, double prior_weight = 1) {
     Posterior<Scalar> own(model);
-    own.belief().set_over_stand_ins(false);
+    detail::Access::state(own).is_over_stand_ins = false;
     add(Member(Polynomial(1, model.inputs()), std::move(own)), prior_weight);
   }
 
@@ -89,7 +93,7 @@ class Mixture {
   [[nodiscard]] double log_evidence() const {
     check_weighed();
     return log_sum(members_->log_weights) -
-           log_sum(detail::ConstVectorMap(members_->log_prior_weights.data(), size()));
+           log_sum(Eigen::VectorXd::Map(members_->log_prior_weights.data(), size()));
   }
 
   template <RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>
@@ -141,6 +145,10 @@ class Mixture {
   }
 
  private:
+  static const detail::PosteriorState& state_of(const Member& model) {
+    return detail::Access::state(model.posterior());
+  }
+
   struct Members {
     std::vector<Member> models;
     std::vector<double> log_prior_weights;
@@ -150,7 +158,7 @@ class Mixture {
     [[nodiscard]] detail::Need footprint() const {
       detail::Need total;
       for (const Member& model : models) {
-        total = total + model.posterior().belief().footprint();
+        total = total + state_of(model).footprint();
       }
       return total;
     }
@@ -162,8 +170,8 @@ class Mixture {
       for (Index k = 0; const Member& model : models) {
         log_weights[k++] = model.is_proper() ? model.log_evidence() : detail::infinity;
       }
-      if (!models.empty() && detail::all_finite(log_weights)) {
-        log_weights += detail::ConstVectorMap(log_prior_weights.data(), log_weights.size());
+      if (!models.empty() && detail::all_finite(log_weights.data(), log_weights.size())) {
+        log_weights += Eigen::VectorXd::Map(log_prior_weights.data(), log_weights.size());
         weights = (log_weights.array() - log_weights.maxCoeff()).unaryExpr([](double log) {
           return std::exp(log);
         });
@@ -188,8 +196,7 @@ class Mixture {
       detail::fail("all members must take the same ", inputs(), " inputs, but this one takes ",
                    model.inputs());
     }
-    detail::EvidenceTerms((*this)[0].posterior())
-        .check_comparable(detail::EvidenceTerms(model.posterior()));
+    detail::check_comparable(state_of((*this)[0]), state_of(model), detail::rounding_bound<Scalar>);
   }
 
   void check_weighed() const {
@@ -205,10 +212,10 @@ class Mixture {
   template <std::invocable<Members&> Change>
   void change(const Change& change_members) {
     detail::with_memory(members_->footprint(), [&] {
-      Members next = *members_;
-      change_members(next);
-      next.weigh();
-      *members_ = std::move(next);
+      detail::change_whole(*members_, [&](Members& next) {
+        change_members(next);
+        next.weigh();
+      });
     });
   }
 

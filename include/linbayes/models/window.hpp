@@ -1,13 +1,13 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <iterator>
 #include <utility>
 #include <vector>
 
 #include "linbayes/core/posterior.hpp"
+#include "linbayes/detail/models/window_stacks.hpp"
 
 namespace linbayes {
 
@@ -19,20 +19,10 @@ namespace linbayes {
 template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
 class Window {
  public:
-  /// For the library's own use. A row is its inputs, its outputs, its weight and its marks.
-  struct Stacks {
-    std::vector<double> old_rows;  ///< Newest first.
-    std::vector<double> new_rows;  ///< Oldest first.
-    Summary<Scalar, Inputs, Outputs> of_new_rows;
-  };
-
-  /// A row's marks are the sum of those that hold. They are part of the saved format.
-  enum Mark : std::uint8_t { counted = 1, float_inputs = 2, float_outputs = 4 };
-
   /// `outputs` is needed only where neither the type nor the prior gives their number.
   Window(Index length, const Prior<Scalar, Inputs, Outputs>& prior, Index outputs = 0)
-      : Window(length, prior, Stacks{{}, {}, Sum(prior.inputs(), prior.checked_outputs(outputs))}) {
-  }
+      : Window(length, prior,
+               Stacks{{}, {}, Sum(prior.inputs(), detail::checked_outputs(prior, outputs))}) {}
 
   [[nodiscard]] Index length() const { return length_; }
   [[nodiscard]] Index inputs() const { return stacks().of_new_rows.inputs(); }
@@ -53,13 +43,15 @@ class Window {
     detail::check_size("y", y, outputs());
     detail::Scratch row(width());
     detail::with_memory(
-        detail::Need::of(2 * size() + 2, width()) + stacks().of_new_rows.peak(1), [&] {
+        detail::Need::of(2 * size() + 2, width()) +
+            detail::Access::state(stacks().of_new_rows).peak(1),
+        [&] {
           detail::copy_values(x, detail::Selection{inputs()}, row.data());
           detail::copy_values(y, detail::Selection{outputs()}, row.data() + inputs());
           row.data()[width() - 2] = detail::checked_weight(weights);
-          row.data()[width() - 1] = (W::kind == detail::WeightKind::count ? counted : 0) |
-                                    (detail::extra_rounding<X>() > 0 ? float_inputs : 0) |
-                                    (detail::extra_rounding<Y>() > 0 ? float_outputs : 0);
+          row.data()[width() - 1] = (W::kind == detail::WeightKind::count ? detail::counted : 0) |
+                                    (detail::extra_rounding<X>() > 0 ? detail::float_inputs : 0) |
+                                    (detail::extra_rounding<Y>() > 0 ? detail::float_outputs : 0);
           push_row(row.data());
         });
   }
@@ -67,7 +59,7 @@ class Window {
   /// The Summary of its rows, in O(d^3), for any tuner.
   [[nodiscard]] Summary<Scalar, Inputs, Outputs> summary() const {
     const Index old_rows = rows_in(stacks().old_rows);
-    Sum result = queue_->checkpoints[static_cast<std::size_t>(old_rows / spacing())];
+    Sum result = state_->checkpoints[static_cast<std::size_t>(old_rows / spacing())];
     for (Index i = detail::round_down(old_rows, spacing()); i < old_rows; ++i) {
       add_row(result, stacks().old_rows.data() + i * width());
     }
@@ -78,18 +70,20 @@ class Window {
   /// The fit of its rows under its prior, in O(d^3).
   [[nodiscard]] Posterior<Scalar, Inputs, Outputs> posterior() const { return {prior_, summary()}; }
 
-  // For the library's own use.
-  Window(Index length, const Prior<Scalar, Inputs, Outputs>& prior, Stacks all_stacks)
-      : queue_(Queue{std::move(all_stacks), {}}),
-        length_(detail::checked_count("rows in a window", length, 1, Eigen::Dynamic)),
-        prior_(prior) {
-    queue_->checkpoints =
-        detail::with_memory(queue_->footprint(), [this] { return summarize(stacks().old_rows); });
-  }
-  [[nodiscard]] const Stacks& stacks() const { return queue_->stacks; }
-
  private:
+  friend detail::Access;
+
   using Sum = Summary<Scalar, Inputs, Outputs>;
+  using Stacks = detail::WindowStacks<Sum>;
+
+  Window(Index length, const Prior<Scalar, Inputs, Outputs>& prior, Stacks all_stacks)
+      : state_(Queue{std::move(all_stacks), {}}),
+        length_(detail::checked_count("rows in a window", length, 1)),
+        prior_(prior) {
+    state_->checkpoints =
+        detail::with_memory(state_->footprint(), [this] { return summarize(stacks().old_rows); });
+  }
+  [[nodiscard]] const Stacks& stacks() const { return state_->stacks; }
 
   struct Queue {
     Stacks stacks;
@@ -97,7 +91,8 @@ class Window {
 
     [[nodiscard]] detail::Need footprint() const {
       return detail::Need::of(std::ssize(stacks.old_rows) + std::ssize(stacks.new_rows)) +
-             static_cast<double>(1 + checkpoints.size()) * stacks.of_new_rows.footprint();
+             static_cast<double>(1 + checkpoints.size()) *
+                 detail::Access::state(stacks.of_new_rows).footprint();
     }
   };
 
@@ -110,24 +105,24 @@ class Window {
   [[nodiscard]] Index spacing() const { return width() + 8; }
 
   void add_row(Sum& sum, const double* row) const {
-    const detail::ConstVectorMap x(row, inputs());
-    const detail::ConstVectorMap y(row + inputs(), outputs());
+    const Eigen::Map<const Eigen::VectorXd> x(row, inputs());
+    const Eigen::Map<const Eigen::VectorXd> y(row + inputs(), outputs());
     const double weight = row[width() - 2];
     const auto marks = static_cast<unsigned>(row[width() - 1]);
-    const auto rounding = [marks](Mark mark) {
+    const auto rounding = [marks](detail::RowMark mark) {
       return (marks & mark) != 0 ? detail::rounding_of<float> : 0;
     };
     // A weight of 1 means the same as either kind, and a count takes no logarithm.
-    const bool is_count = (marks & counted) != 0 || weight == 1;
-    sum.add_noted(x, y,
-                  {weight,
-                   is_count ? detail::WeightKind::count : detail::WeightKind::precision,
-                   {rounding(float_inputs), rounding(float_outputs)}});
+    const bool is_count = (marks & detail::counted) != 0 || weight == 1;
+    detail::add_one(detail::Access::state(sum), x, y,
+                    {weight,
+                     is_count ? detail::WeightKind::count : detail::WeightKind::precision,
+                     {rounding(detail::float_inputs), rounding(detail::float_outputs)}});
   }
 
   /// All that can fail comes before the first change.
   void push_row(const double* row) {
-    Stacks& own = queue_->stacks;
+    Stacks& own = state_->stacks;
     const auto step = static_cast<std::size_t>(width());
     if (size() == length_ && own.old_rows.empty()) {
       turn_over(row);
@@ -145,8 +140,8 @@ class Window {
 
   /// Makes this row and the new ones old, but for the oldest, which leaves.
   void turn_over(const double* row) {
-    Stacks& own = queue_->stacks;
-    Sum empty = queue_->checkpoints.front();
+    Stacks& own = state_->stacks;
+    Sum empty = state_->checkpoints.front();
     Sum check = empty;
     add_row(check, row);
     std::vector<double> old_rows(row, row + width());
@@ -154,7 +149,7 @@ class Window {
     for (auto end = own.new_rows.end(); end - width() != own.new_rows.begin(); end -= width()) {
       old_rows.insert(old_rows.end(), end - width(), end);
     }
-    queue_->checkpoints = summarize(old_rows);
+    state_->checkpoints = summarize(old_rows);
     own.old_rows = std::move(old_rows);
     own.new_rows.clear();
     own.of_new_rows = std::move(empty);
@@ -175,7 +170,7 @@ class Window {
     return checkpoints;
   }
 
-  detail::Owned<Queue> queue_;  ///< First, since only its assignment can fail.
+  detail::Owned<Queue> state_;  ///< First, since only its assignment can fail.
   Index length_;
   Prior<Scalar, Inputs, Outputs> prior_;
 };

@@ -1,6 +1,13 @@
 #pragma once
 
 #include <mpi.h>
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include <algorithm>
 #include <array>
@@ -10,7 +17,7 @@
 #include <vector>
 
 #include "linbayes/core/summary.hpp"
-#include "linbayes/io/words.hpp"
+#include "linbayes/detail/format/entry_points.hpp"
 
 namespace linbayes {
 
@@ -23,17 +30,18 @@ inline void check_mpi(int code) {
   }
 }
 
-inline std::vector<Word> to_message(const Accumulator<Eigen::Dynamic>& state) {
+inline std::vector<Word> to_message(const SummaryState& summary) {
   WordWriter writer;
-  writer.integer(state.factor.size());
-  write_state(writer, state);
+  writer.integer(summary.inputs);
+  writer.integer(summary.outputs);
+  write_summary(writer, summary);
   return std::move(writer.words());
 }
 
-inline Accumulator<Eigen::Dynamic> from_message(std::span<const Word> words) {
+inline SummaryState from_message(std::span<const Word> words) {
   WordReader reader(words);
-  const Index size = reader.integer(reader.left());
-  return read_state(reader, size, Intercept::yes);
+  const Index inputs = reader.integer(most_inputs);
+  return read_summary(reader, inputs, reader.integer(most_inputs));
 }
 
 /// An MPI_User_function, for one message. MPI gives it no way to fail.
@@ -43,18 +51,53 @@ inline void merge_messages(void* earlier, void* later, int* /*count*/,
   MPI_Count bytes = 0;
   MPI_Type_size_x(*type, &bytes);
   const std::span target(static_cast<Word*>(later), static_cast<std::size_t>(bytes) / sizeof(Word));
-  Accumulator<Eigen::Dynamic> state = from_message({static_cast<Word*>(earlier), target.size()});
-  const Accumulator<Eigen::Dynamic> other = from_message(target);
-  merge(state.factor, other.factor);
-  state.tally += other.tally;
-  std::ranges::copy(to_message(state), target.begin());
+  SummaryState summary = from_message({static_cast<Word*>(earlier), target.size()});
+  merge_summaries(summary, from_message(target), summary.layout());
+  std::ranges::copy(to_message(summary), target.begin());
+}
+
+/// Merges the ranks' factors, which are all of one size.
+inline SummaryState reduce_factors(const SummaryState& summary, MPI_Comm communicator) {
+  const std::vector<Word> own = to_message(factored_summary(summary));
+  std::vector<Word> all(own.size());
+  MPI_Datatype message{};
+  MPI_Op merge{};
+  check_mpi(MPI_Type_contiguous(static_cast<int>(own.size()), MPI_UINT64_T, &message));
+  check_mpi(MPI_Type_commit(&message));
+  check_mpi(MPI_Op_create(merge_messages, 0, &merge));
+  // MPI_Allreduce may round differently on each rank, and their tuners could then disagree.
+  const int reduced = MPI_Reduce(own.data(), all.data(), 1, message, merge, 0, communicator);
+  const int shared = MPI_Bcast(all.data(), 1, message, 0, communicator);
+  MPI_Op_free(&merge);
+  MPI_Type_free(&message);
+  check_mpi(reduced);
+  check_mpi(shared);
+  return from_message(all);
+}
+
+/// Each rank in turn sends its held rows to all.
+inline SummaryState gather_rows(const SummaryState& summary, MPI_Comm communicator) {
+  int ranks = 0;
+  check_mpi(MPI_Comm_size(communicator, &ranks));
+  SummaryState all = make_summary(summary.inputs, summary.outputs, true);
+  const std::vector<Word> own = to_message(summary);
+  for (int rank = 0; rank < ranks; ++rank) {
+    std::vector<Word> words = own;
+    int size = static_cast<int>(words.size());
+    check_mpi(MPI_Bcast(&size, 1, MPI_INT, rank, communicator));
+    words.resize(static_cast<std::size_t>(size));
+    check_mpi(MPI_Bcast(words.data(), size, MPI_UINT64_T, rank, communicator));
+    merge_summaries(all, from_message(words), all.layout());
+  }
+  return all;
 }
 
 }  // namespace detail
 
 /// The Summary of all ranks' rows, with the same bits on each. Every rank of the communicator must
 /// call it; one with no rows passes an empty Summary. A message has O(d^2) bytes, at any number of
-/// rows. If the ranks' numbers of inputs or outputs differ, all of them throw.
+/// rows, and wide rows stay wide. If the ranks' numbers of inputs or outputs differ, all of them
+/// throw.
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Summary<Scalar, Inputs, Outputs> all_reduce(
     const Summary<Scalar, Inputs, Outputs>& summary, MPI_Comm communicator = MPI_COMM_WORLD) {
@@ -67,28 +110,13 @@ template <Real Scalar, int Inputs, int Outputs>
                  most[0], " inputs and from ", -most[3], " to ", most[2], " outputs");
   }
 
-  const detail::Need need =
-      Summary<Scalar, Inputs, Outputs>::State::peak(summary.inputs() + summary.outputs());
-  std::vector<detail::Word> own;
-  std::vector<detail::Word> all;
-  detail::with_memory(need, [&] {
-    own = detail::to_message({summary.state().factor, summary.state().tally});
-    all.resize(own.size());
-  });
-  MPI_Datatype message{};
-  MPI_Op merge{};
-  check_mpi(MPI_Type_contiguous(static_cast<int>(own.size()), MPI_UINT64_T, &message));
-  check_mpi(MPI_Type_commit(&message));
-  check_mpi(MPI_Op_create(detail::merge_messages, 0, &merge));
-  // MPI_Allreduce may round differently on each rank, and their tuners could then disagree.
-  const int reduced = MPI_Reduce(own.data(), all.data(), 1, message, merge, 0, communicator);
-  const int shared = MPI_Bcast(all.data(), 1, message, 0, communicator);
-  MPI_Op_free(&merge);
-  MPI_Type_free(&message);
-  check_mpi(reduced);
-  check_mpi(shared);
-  return detail::with_memory(need, [&] {
-    return Summary<Scalar, Inputs, Outputs>(summary.inputs(), detail::from_message(all));
+  const detail::SummaryState& own = detail::Access::state(summary);
+  std::int64_t rows = own.most_rows();
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &rows, 1, MPI_INT64_T, MPI_SUM, communicator));
+  return detail::with_memory(own.peak(rows), [&] {
+    return detail::Access::make<Summary<Scalar, Inputs, Outputs>>(
+        detail::are_wide(rows, own.inputs) ? detail::gather_rows(own, communicator)
+                                           : detail::reduce_factors(own, communicator));
   });
 }
 

@@ -16,6 +16,11 @@ struct Bidiagonalize {
   /// Rows of zeros below A: three to finish the last panel, and the rest to work in.
   static constexpr Index spare_rows = 3 + 6;
 
+  /// Whole steps of a block's rows, so that A's transpose is a BlockView too.
+  static constexpr Index stride_for(Index columns) {
+    return round_up(columns + 3, BlockView::row_step);
+  }
+
   struct Problem {
     double* matrix;  ///< By row, padded with zeros to the stride and the spare rows. It is used up.
     Index stride;    ///< At least rows + 3.

@@ -35,12 +35,30 @@ struct AddGram {
   LINBAYES_INLINE static void add_tile(BlockView block, TriangleView<double> gram, Index i,
                                        Index j) {
     const auto products = dot_products<L, panel_width, Width, IsDiagonal>(
-        block.column(i), block.column(j), block.stride, block.rows);
+        block.column(i), block.stride, block.column(j), block.stride, block.rows);
     LINBAYES_UNROLL
     for (Index a = 0; a < panel_width; ++a) {
       LINBAYES_UNROLL
       for (Index b = IsDiagonal ? a : 0; b < Width; ++b) {
         gram.row(i + a)[j + b] += products(a, b);
+      }
+    }
+  }
+};
+
+/// products += left' right. It writes whole tiles, so `products` is padded as the blocks are.
+struct AddProducts {
+  template <class L>
+  LINBAYES_INLINE static void run(Multipliers<double> products, BlockView left, BlockView right) {
+    for (Index i = 0; i < left.columns; i += panel_width) {
+      for (Index j = 0; j < right.columns; j += tile_depth) {
+        const auto tile = dot_products<L, panel_width, tile_depth>(
+            left.column(i), left.stride, right.column(j), right.stride, left.rows);
+        for (Index b = 0; b < tile_depth; ++b) {
+          for (Index a = 0; a < panel_width; ++a) {
+            products(i + a, j + b) += tile(a, b);
+          }
+        }
       }
     }
   }
@@ -62,7 +80,7 @@ struct Cholesky {
       }
       const Index start = round_down(panel, line);
       const Index length = factor.size - start;
-      subtract_product<L, panel_width, line / L::width>(factor.row(panel) + start,
+      subtract_product<L, panel_width, line / L::width>(factor.row(panel) + start, factor.stride,
                                                         factor.unit + start, factor.stride, length,
                                                         multipliers, panel);
       const Index end = std::min(panel + panel_width, factor.size);

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "linbayes/detail/lanes.hpp"
+#include "linbayes/detail/base/compiler.hpp"
+#include "linbayes/types.hpp"
 
 namespace linbayes::detail {
 

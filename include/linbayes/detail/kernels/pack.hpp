@@ -1,32 +1,8 @@
 #pragma once
 
 #include "linbayes/detail/kernels/views.hpp"
-#include "linbayes/detail/lanes.hpp"
 
 namespace linbayes::detail {
-
-/// Some columns of a table: those listed, or with no list the first `count`.
-struct Selection {
-  Index count;
-  const Index* indices = nullptr;
-
-  [[nodiscard]] Index operator[](Index j) const { return indices != nullptr ? indices[j] : j; }
-};
-
-/// Numbers in the caller's memory, in any storage order.
-template <Real Source>
-struct Strided {
-  const Source* data;
-  Index row_step;
-  Index column_step;
-};
-
-/// Where packed rows go, and how they change on the way.
-struct PackTarget {
-  BlockView block;
-  const double* origin;      ///< One for each column.
-  const double* row_scales;  ///< One for each row.
-};
 
 /// block(i, j) = (source(i, selection[j]) - origin[j]) * row_scales[i]
 struct Pack {

@@ -81,8 +81,8 @@ struct Reflect {
     const Index width = std::min(panel_width, factor.size - start);
     for (Index j = 0; j < std::min(width, end - start); ++j) {
       const double* z = block.column(start + j);
-      const auto products =
-          dot_products<L, panel_width, 1>(block.column(start), z, block.stride, block.rows);
+      const auto products = dot_products<L, panel_width, 1>(block.column(start), block.stride, z,
+                                                            block.stride, block.rows);
       double& pivot = factor.pivots[start + j];
       const double grown = pivot + products(j, 0);
       if (is_zero(products(j, 0)) || is_below(grown, smallest_pivot)) {
@@ -106,7 +106,7 @@ struct Reflect {
   LINBAYES_INLINE static void apply_panel(TriangleView<double> factor, BlockView block,
                                           const Panel& panel, Index start, Index column) {
     const auto products = dot_products<L, panel_width, tile_depth>(
-        block.column(start), block.column(column), block.stride, block.rows);
+        block.column(start), block.stride, block.column(column), block.stride, block.rows);
     Grid<double, tile_depth, panel_width> room;
     const Multipliers<double> multiples{&room(0, 0), panel_width};
     LINBAYES_UNROLL
@@ -121,8 +121,8 @@ struct Reflect {
         multiples(j, k) = panel.reflections(0, j).apply(factor.row(start + j)[column + k], product);
       }
     }
-    subtract_product<L, tile_depth>(block.column(column), block.column(start), block.stride,
-                                    block.rows, multiples, panel_width);
+    subtract_product<L, tile_depth>(block.column(column), block.stride, block.column(start),
+                                    block.stride, block.rows, multiples, panel_width);
   }
 };
 

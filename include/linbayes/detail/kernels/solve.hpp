@@ -10,10 +10,6 @@
 // A column whose pivot is 0 adds nothing to it.
 namespace linbayes::detail {
 
-LINBAYES_INLINE double reciprocal_pivot(TriangleView<const double> factor, Index j) {
-  return factor.pivots[j] > 0 ? 1 / factor.pivots[j] : 0;
-}
-
 /// Solves one padded row in place and returns its leverage.
 struct SolveRow : NarrowKernel {
   template <class L>

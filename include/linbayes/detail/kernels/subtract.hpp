@@ -10,29 +10,23 @@ namespace linbayes::detail {
 struct SubtractFit {
   template <class L>
   LINBAYES_INLINE static void run(double* target, BlockView block, const double* coefficients) {
-    subtract_product<L, 1>(target, block.data, block.stride, block.rows,
+    subtract_product<L, 1>(target, 0, block.data, block.stride, block.rows,
                            Multipliers<const double>{coefficients, 0}, block.columns);
   }
 };
 
-/// target -= source * matrix, for blocks of one stride.
-struct SubtractProduct {
+/// target -= source * matrix, for as many columns as fill whole panels.
+struct SubtractPanels {
   template <class L>
   LINBAYES_INLINE static void run(BlockView target, BlockView source,
                                   Multipliers<const double> matrix) {
     constexpr Index depth = 96;  // These columns of the source stay in the cache.
     for (Index i = 0; i < source.columns; i += depth) {
-      const Index count = std::min(depth, source.columns - i);
-      for (Index j = 0; j < target.columns;
-           j += j + panel_width <= target.columns ? panel_width : 1) {
+      for (Index j = 0; j + panel_width <= target.columns; j += panel_width) {
         const Multipliers<const double> part{&matrix(i, j), matrix.stride, matrix.step};
-        if (j + panel_width <= target.columns) {
-          subtract_product<L, panel_width>(target.column(j), source.column(i), source.stride,
-                                           source.rows, part, count);
-        } else {
-          subtract_product<L, 1>(target.column(j), source.column(i), source.stride, source.rows,
-                                 part, count);
-        }
+        subtract_product<L, panel_width>(target.column(j), target.stride, source.column(i),
+                                         source.stride, source.rows, part,
+                                         std::min(depth, source.columns - i));
       }
     }
   }

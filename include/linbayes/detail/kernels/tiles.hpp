@@ -6,7 +6,6 @@
 
 #include "linbayes/detail/kernels/lookahead.hpp"
 #include "linbayes/detail/kernels/views.hpp"
-#include "linbayes/detail/lanes.hpp"
 
 // The inner loops that the kernels share. `L` is a Lanes type, and lengths are read in whole
 // vectors.
@@ -56,11 +55,12 @@ LINBAYES_INLINE void store_sums(const L* vectors, double* sums) {
   }
 }
 
-/// The dot products of `Left` columns with `Right` columns, all `stride` apart. If they are the
-/// same columns, only the upper triangle is found.
+/// The dot products of `Left` columns with `Right` columns. If they are the same columns, only the
+/// upper triangle is found.
 template <class L, Index Left, Index Right, bool AreSame = false>
-LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const double* right,
-                                                       Index stride, Index length) {
+LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, Index left_stride,
+                                                       const double* right, Index right_stride,
+                                                       Index length) {
   Grid<L, Left, Right> sums;
   LINBAYES_UNROLL
   for (Index i = 0; i < Left; ++i) {
@@ -73,11 +73,11 @@ LINBAYES_INLINE Grid<double, Left, Right> dot_products(const double* left, const
     Grid<L, 1, Right> rights;
     LINBAYES_UNROLL
     for (Index j = 0; j < Right; ++j) {
-      rights(0, j) = L::load_once(right + j * stride + row);
+      rights(0, j) = L::load_once(right + j * right_stride + row);
     }
     LINBAYES_UNROLL
     for (Index i = 0; i < Left; ++i) {
-      const L lefts = AreSame ? rights(0, i) : L::load_once(left + i * stride + row);
+      const L lefts = AreSame ? rights(0, i) : L::load_once(left + i * left_stride + row);
       LINBAYES_UNROLL
       for (Index j = AreSame ? i : 0; j < Right; ++j) {
         sums(i, j).add_product(lefts, rights(0, j));
@@ -166,11 +166,12 @@ struct Tile {
 
 /// target -= source * matrix, for `Columns` columns of `length` rows. See Tile::subtract_product.
 template <class L, Index Columns, Index Vectors = tile_depth, class Value>
-LINBAYES_INLINE void subtract_product(double* target, const double* source, Index stride,
-                                      Index length, Multipliers<Value> matrix, Index count) {
+LINBAYES_INLINE void subtract_product(double* target, Index stride, const double* source,
+                                      Index source_stride, Index length, Multipliers<Value> matrix,
+                                      Index count) {
   for (Index row = 0; row < length && count > 0; row += Tile<L, Columns, Vectors>::height) {
     Tile<L, Columns, Vectors> tile(target + row, stride);
-    tile.subtract_product(source + row, stride, matrix, count);
+    tile.subtract_product(source + row, source_stride, matrix, count);
     tile.store(target + row, stride);
   }
 }

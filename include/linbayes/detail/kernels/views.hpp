@@ -1,8 +1,7 @@
 #pragma once
 
-#include "linbayes/detail/buffer.hpp"
-#include "linbayes/detail/lanes.hpp"
-#include "linbayes/detail/numeric.hpp"
+#include "linbayes/detail/base/arrays.hpp"
+#include "linbayes/detail/kernels/lanes.hpp"
 
 namespace linbayes::detail {
 
@@ -25,7 +24,17 @@ struct BlockView {
   Index columns;
 
   [[nodiscard]] double* column(Index j) const { return data + j * stride; }
+  [[nodiscard]] BlockView part(Index first, Index count) const {
+    return {column(first), stride, rows, count};
+  }
   [[nodiscard]] BlockView left(Index count) const { return {data, stride, rows, count}; }
+};
+
+/// Where packed rows go, and how they change on the way.
+struct PackTarget {
+  BlockView block;
+  const double* origin;      ///< One for each column.
+  const double* row_scales;  ///< One for each row.
 };
 
 /// Fills whole steps of rows, until `count` are covered. It beats a call to memset on so few.
@@ -55,5 +64,10 @@ struct TriangleView {
     return {row(first) + first, pivots + first, stride, size - first};
   }
 };
+
+/// 0 for a pivot of 0, whose direction is then left out.
+LINBAYES_INLINE double reciprocal_pivot(TriangleView<const double> factor, Index j) {
+  return factor.pivots[j] > 0 ? 1 / factor.pivots[j] : 0;
+}
 
 }  // namespace linbayes::detail

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "linbayes/detail/base/buffer.hpp"
+
+// The core's arrays. Eigen's would have every file that includes it instantiate their expressions.
+namespace linbayes::detail {
+
+class Vector : public Buffer<line> {
+ public:
+  Vector() : Buffer(0) {}
+  LINBAYES_OUTLINE explicit Vector(Index size, double value = 0) : Buffer(size) {
+    std::fill_n(data(), size, value);
+  }
+
+  [[nodiscard]] static Vector copy_of(const double* values, Index size) {
+    Vector copy(size);
+    std::copy_n(values, size, copy.data());
+    return copy;
+  }
+};
+
+/// Stored by column, and 0 to begin with.
+class Matrix {
+ public:
+  Matrix() = default;
+  Matrix(Index rows, Index columns) : rows_(rows), columns_(columns), values_(rows * columns) {}
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] Index size() const { return values_.size(); }
+  [[nodiscard]] double* data() { return values_.data(); }
+  [[nodiscard]] const double* data() const { return values_.data(); }
+  [[nodiscard]] double* column(Index j) { return data() + j * rows_; }
+  [[nodiscard]] const double* column(Index j) const { return data() + j * rows_; }
+  double& operator()(Index i, Index j) { return column(j)[i]; }
+  const double& operator()(Index i, Index j) const { return column(j)[i]; }
+
+ private:
+  Index rows_ = 0;
+  Index columns_ = 0;
+  Vector values_;
+};
+
+using Indices = std::vector<Index>;
+
+/// An element, by a signed index.
+template <class List>
+decltype(auto) item(List& list, Index i) {
+  return list[static_cast<std::size_t>(i)];
+}
+
+inline bool is_among(Index value, const Indices& rising) {
+  return std::binary_search(rising.begin(), rising.end(), value);
+}
+
+/// Some columns of a table: those listed, or with no list the first `count`.
+struct Selection {
+  Index count;
+  const Index* indices = nullptr;
+
+  [[nodiscard]] Index operator[](Index j) const { return indices != nullptr ? indices[j] : j; }
+};
+
+/// Numbers in memory, in any storage order.
+template <Real Source>
+struct Strided {
+  const Source* data;
+  Index row_step;
+  Index column_step;
+};
+
+}  // namespace linbayes::detail

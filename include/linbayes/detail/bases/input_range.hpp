@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/detail/input/rows.hpp"
+
+// Where a batch's raw inputs lie. Only rows of positive weight count. Bad values are skipped here,
+// and refused when they are added.
+namespace linbayes::detail {
+
+/// The least and the greatest value of each input.
+struct InputRange {
+  Vector lower;
+  Vector upper;
+  double rounding;  ///< The values' relative error.
+
+  [[nodiscard]] bool is_empty() const {
+    return !std::equal(lower.begin(), lower.end(), upper.begin(),
+                       [](double a, double b) { return a <= b; });
+  }
+
+  [[nodiscard]] Vector middle() const {
+    Vector found(lower.size());
+    for (Index j = 0; j < found.size(); ++j) {
+      found[j] = (lower[j] + upper[j]) / 2;
+    }
+    return found;
+  }
+
+  /// Whether an input varies by more than rounding.
+  [[nodiscard]] bool varies(Index j) const {
+    return upper[j] - lower[j] > rounding * std::abs(upper[j] + lower[j]);
+  }
+};
+
+/// Four at a time, so that no comparison waits for the last.
+inline void widen_range(double& lower, double& upper, const double* values, Index count) {
+  for (Index i = 0; i < count; i += 4) {
+    const auto at = [&](Index k) { return values[std::min(i + k, count - 1)]; };
+    lower = std::min(lower, std::min(std::min(at(0), at(1)), std::min(at(2), at(3))));
+    upper = std::max(upper, std::max(std::max(at(0), at(1)), std::max(at(2), at(3))));
+  }
+}
+
+inline InputRange find_range(const Rows& rows) {
+  const Index inputs = rows.x.columns();
+  InputRange range{Vector(inputs, largest_value), Vector(inputs, -largest_value),
+                   rounding_of<double> + rows.x.rounding()};
+  constexpr Index chunk = 256;
+  Buffer<chunk> weights(chunk);
+  Buffer<chunk> values(chunk);
+  for (Index first = 0; first < rows.size(); first += chunk) {
+    const Index count = std::min(chunk, rows.size() - first);
+    if (rows.weights != nullptr) {
+      rows.weights->copy_column(0, first, count, weights.data());
+    }
+    for (Index j = 0; j < inputs; ++j) {
+      rows.x.copy_column(j, first, count, values.data());
+      if (rows.weights == nullptr &&
+          is_below(squared_norm(values.data(), count), square(largest_value))) {
+        widen_range(range.lower[j], range.upper[j], values.data(), count);
+        continue;
+      }
+      for (Index i = 0; i < count; ++i) {
+        if ((rows.weights == nullptr || weights[i] > 0) && is_below(values[i], largest_value)) {
+          range.lower[j] = std::min(range.lower[j], values[i]);
+          range.upper[j] = std::max(range.upper[j], values[i]);
+        }
+      }
+    }
+  }
+  return range;
+}
+
+/// Each input's median over a few rows from all over the batch, which a wild row does not move.
+/// It is 0 if there are no rows.
+inline Vector find_typical(const Rows& rows) {
+  constexpr Index stretches = 15;
+  Vector typical(rows.x.columns());
+  Buffer<2 * stretches> values(2 * stretches);
+  for (Index j = 0; j < typical.size(); ++j) {
+    Index found = 0;
+    for (Index row = 0; row < rows.size(); ++row) {
+      if (const double value = rows.x.at(row, j);
+          rows.weight(row) > 0 && is_below(value, largest_value)) {
+        values[found++] = value;
+        row += rows.size() / stretches;
+      }
+    }
+    if (found > 0) {
+      std::nth_element(values.data(), &values[found / 2], values.data() + found);
+      typical[j] = values[found / 2];
+    }
+  }
+  return typical;
+}
+
+}  // namespace linbayes::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "linbayes/detail/base/arrays.hpp"
+#include "linbayes/detail/kernels/loops.hpp"
+#include "linbayes/detail/kernels/views.hpp"
+
+// Sines and cosines come in pairs, so that under one shared precision their phase does not matter.
+namespace linbayes::detail {
+
+/// sin(2 pi z), cos(2 pi z), sin(4 pi z), ...
+struct Harmonics {
+  Index count;
+
+  [[nodiscard]] Index size() const { return 2 * count; }
+
+  void expand(BlockView z, BlockView values) const {
+    for (Index row = 0; row < z.rows && count > 0; ++row) {
+      const double angle = 2 * pi * (z.data[row] - std::floor(z.data[row]));
+      values.column(0)[row] = std::sin(angle);
+      values.column(1)[row] = std::cos(angle);
+    }
+    for (Index j = 2; j < size(); j += 2) {
+      transform(
+          z.rows, values.column(j),
+          [](const auto& a, const auto& b, const auto& c, const auto& d) { return a * b + c * d; },
+          values.column(j - 2), values.column(1), values.column(j - 1), values.column(0));
+      transform(
+          z.rows, values.column(j + 1),
+          [](const auto& a, const auto& b, const auto& c, const auto& d) { return a * b - c * d; },
+          values.column(j - 1), values.column(1), values.column(j - 2), values.column(0));
+    }
+  }
+
+  void blur(const double* /*sizes*/, const double* errors, double* blurs) const {
+    for (Index k = 1; k <= count; ++k) {
+      std::fill_n(blurs + 2 * k - 2, 2, static_cast<double>(k) * 2 * pi * (*errors + epsilon<>));
+    }
+  }
+};
+
+/// sin(z . w) and cos(z . w) for each column w, scaled so that a row's squares add up to 1.
+struct Waves {
+  Matrix frequencies;
+
+  [[nodiscard]] Index size() const { return 2 * frequencies.columns(); }
+
+  void expand(BlockView z, BlockView values) const {
+    const double amplitude = 1 / std::sqrt(static_cast<double>(frequencies.columns()));
+    for (Index k = 0; k < frequencies.columns(); ++k) {
+      double* const sines = values.column(2 * k);
+      std::fill_n(sines, z.rows, 0.0);
+      for (Index input = 0; input < z.columns; ++input) {
+        add_multiple(sines, frequencies(input, k), z.column(input), z.rows);
+      }
+      for (Index row = 0; row < z.rows; ++row) {
+        const double angle = sines[row];
+        sines[row] = amplitude * std::sin(angle);
+        values.column(2 * k + 1)[row] = amplitude * std::cos(angle);
+      }
+    }
+  }
+
+  void blur(const double* /*sizes*/, const double* errors, double* blurs) const {
+    const double amplitude = 1 / std::sqrt(static_cast<double>(frequencies.columns()));
+    for (Index k = 0; k < frequencies.columns(); ++k) {
+      double squares = 0;
+      for (Index input = 0; input < frequencies.rows(); ++input) {
+        squares += square(frequencies(input, k) * errors[input]);
+      }
+      std::fill_n(blurs + 2 * k, 2, amplitude * (std::sqrt(squares) + epsilon<>));
+    }
+  }
+};
+
+}  // namespace linbayes::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+
+#include "linbayes/detail/kernels/lanes.hpp"
+
+namespace linbayes::detail {
+
+/// In rising order: a processor that runs one runs those before it.
+enum class InstructionSet : std::uint8_t { portable, avx2, avx512 };
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define LINBAYES_X86_DISPATCH
+
+template <class Kernel, class... Arguments>
+[[gnu::target("avx2,fma")]] auto run_avx2(Arguments... arguments) {
+  return Kernel::template run<FourLanes>(arguments...);
+}
+
+template <class Kernel, class... Arguments>
+[[gnu::target("avx512f,avx2,fma")]] auto run_avx512(Arguments... arguments) {
+  return Kernel::template run<EightLanes>(arguments...);
+}
+#endif
+
+template <class Kernel, class... Arguments>
+auto run_portable(Arguments... arguments) {
+  return Kernel::template run<PortableLanes>(arguments...);
+}
+
+inline InstructionSet best_instruction_set() {
+#ifdef LINBAYES_X86_DISPATCH
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return __builtin_cpu_supports("avx512f") ? InstructionSet::avx512 : InstructionSet::avx2;
+  }
+#endif
+  return InstructionSet::portable;
+}
+
+/// The path that the kernels take. Tests and benchmarks lower it to reach the others.
+inline InstructionSet& active_instruction_set() {
+  static InstructionSet active = best_instruction_set();
+  return active;
+}
+
+/// Calls `Kernel::run<Lanes>(arguments...)`, compiled for the active instruction set.
+template <class Kernel, class... Arguments>
+auto dispatch(Arguments... arguments) {
+#ifdef LINBAYES_X86_DISPATCH
+  const InstructionSet active = active_instruction_set();
+  if constexpr (!std::derived_from<Kernel, NarrowKernel>) {
+    if (active == InstructionSet::avx512) {
+      return run_avx512<Kernel>(arguments...);
+    }
+  }
+  if (active >= InstructionSet::avx2) {
+    return run_avx2<Kernel>(arguments...);
+  }
+#endif
+  return run_portable<Kernel>(arguments...);
+}
+
+}  // namespace linbayes::detail

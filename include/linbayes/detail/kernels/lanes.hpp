@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "linbayes/detail/base/compiler.hpp"
+#include "linbayes/detail/base/numeric.hpp"
+
+#ifndef __GNUC__
+#include <Eigen/Core>
+#endif
+
+namespace linbayes::detail {
+
+/// One vector register of doubles: the only type that the kernels are written over.
+template <class Register>
+struct Lanes {
+  static constexpr Index width = sizeof(Register) / sizeof(double);
+
+  Register values;
+
+  /// source[0], source[step], source[2 * step], ...
+  template <Real Source>
+  LINBAYES_INLINE static Lanes gather(const Source* source, Index step) {
+    return gather(source, step, std::make_integer_sequence<Index, width>());
+  }
+
+  LINBAYES_INLINE static Lanes all(double value) { return gather(&value, 0); }
+
+  /// 1 from this lane on, and 0 before it. The lane may be negative.
+  LINBAYES_INLINE static Lanes from_lane(Index first) {
+    static constexpr std::array<double, 16> steps{0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1};
+    return load(steps.data() + 8 - std::max<Index>(first, 0));
+  }
+
+  LINBAYES_INLINE static Lanes load(const float* source) { return gather(source, 1); }
+
+  LINBAYES_INLINE static Lanes load(const double* source) {
+    Lanes result;
+    std::memcpy(static_cast<void*>(&result.values), source, sizeof(Register));
+    return result;
+  }
+
+  /// For a value with several uses. Given the choice, g++ reads it from memory again for each.
+  LINBAYES_INLINE static Lanes load_once(const double* source) {
+    if constexpr (std::is_class_v<Register>) {
+      return load(source);
+    } else {
+      struct [[gnu::packed, gnu::may_alias]] Unaligned {
+        Register values;
+      };
+      return {reinterpret_cast<const volatile Unaligned*>(source)->values};
+    }
+  }
+
+  LINBAYES_INLINE void store(double* target) const {
+    std::memcpy(target, static_cast<const void*>(&values), sizeof(Register));
+  }
+
+  LINBAYES_INLINE Lanes operator+(const Lanes& other) const { return {values + other.values}; }
+  LINBAYES_INLINE Lanes operator*(const Lanes& other) const { return {values * other.values}; }
+  // Numbers are taken as they are: given `all(number)`, g++ may fill it one lane at a time.
+  LINBAYES_INLINE Lanes operator*(double scale) const { return {values * scale}; }
+  LINBAYES_INLINE Lanes operator-(double shift) const { return {values - shift}; }
+
+  // Single expressions, so that compilers may fuse them.
+  LINBAYES_INLINE void add_product(const Lanes& a, const Lanes& b) {
+    values += a.values * b.values;
+  }
+  LINBAYES_INLINE void add_product(double a, const Lanes& b) { values += a * b.values; }
+  LINBAYES_INLINE void subtract_product(double a, const Lanes& b) { values -= a * b.values; }
+
+  [[nodiscard]] LINBAYES_INLINE double sum() const { return sum<0, 1>(); }
+
+  /// Halves two vectors into one: in each group of 2 * Step lanes, the first half is that group of
+  /// `a` added up, and the second is that of `b`.
+  template <Index Step>
+  LINBAYES_INLINE static Lanes fold(const Lanes& a, const Lanes& b) {
+    return fold<Step>(a, b, std::make_integer_sequence<Index, width>());
+  }
+
+ private:
+  template <Index Step, Index... Lane>
+  LINBAYES_INLINE static Lanes fold(const Lanes& a, const Lanes& b,
+                                    std::integer_sequence<Index, Lane...> /*lanes*/) {
+    const Register low{((Lane & Step) == 0 ? a.values[Lane] : b.values[Lane ^ Step])...};
+    const Register high{((Lane & Step) == 0 ? a.values[Lane ^ Step] : b.values[Lane])...};
+    return {low + high};
+  }
+
+  template <Real Source, Index... Lane>
+  LINBAYES_INLINE static Lanes gather(const Source* source, Index step,
+                                      std::integer_sequence<Index, Lane...> /*lanes*/) {
+    return {Register{static_cast<double>(source[Lane * step])...}};
+  }
+
+  /// Lanes First, First + Step, ..., added as a tree.
+  template <Index First, Index Step>
+  [[nodiscard]] LINBAYES_INLINE double sum() const {
+    if constexpr (Step == width) {
+      return values[First];
+    } else {
+      return sum<First, 2 * Step>() + sum<First + Step, 2 * Step>();
+    }
+  }
+};
+
+/// The base of kernels on single rows. They wait on latency, which wider vectors only add to, so
+/// they get at most four lanes.
+struct NarrowKernel {};
+
+#ifdef __GNUC__
+using PortableLanes = Lanes<double __attribute__((vector_size(16)))>;
+using FourLanes = Lanes<double __attribute__((vector_size(32)))>;
+using EightLanes = Lanes<double __attribute__((vector_size(64)))>;
+#else
+using PortableLanes = Lanes<Eigen::Array2d>;
+#endif
+
+}  // namespace linbayes::detail

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "linbayes/detail/factored/projected.hpp"
+#include "linbayes/detail/ingest/entry_points.hpp"
+#include "linbayes/detail/math/scale_matrix.hpp"
+#include "linbayes/detail/posterior/posterior_state.hpp"
+#include "linbayes/detail/prior/coefficient_change.hpp"
+
+// What a Posterior asks of the core. A call that fails changes nothing.
+namespace linbayes::detail {
+
+/// Before any row. `rows` is how many are about to come, or 0 if that is not known.
+LINBAYES_ENTRY PosteriorState make_posterior(const SharedPrior& prior, Index outputs,
+                                             bool has_fixed_size, Index rows);
+
+/// Readies it for a type of fixed size.
+LINBAYES_ENTRY void fix_size(PosteriorState& state);
+
+LINBAYES_ENTRY void add_to_posterior(PosteriorState& state, const Rows& rows);
+LINBAYES_ENTRY void add_to_posterior(PosteriorState& state, const SummaryState& summary);
+
+/// Adds one checked row of [kept X, Y], of positive weight. If there is a pending row, this is it.
+LINBAYES_ENTRY void add_observation(PosteriorState& state, const double* row,
+                                    const RowNotes& notes);
+
+/// No pivot falls under `least_pivot`.
+LINBAYES_ENTRY void forget(PosteriorState& state, double g, double least_pivot);
+
+/// Says what an improper posterior lacks. The calls below are for proper ones.
+[[noreturn]] LINBAYES_ENTRY void fail_improper(const PosteriorState& state);
+
+LINBAYES_ENTRY double log_evidence(const PosteriorState& state);
+
+/// The point of [1, kept X, Y] about which coefficients are solved.
+LINBAYES_ENTRY const double* coefficient_origin(const PosteriorState& state);
+
+/// Replaces values v with an output's mean coefficients plus R v, where R R' is their covariance in
+/// units of the noise variance.
+LINBAYES_ENTRY void solve_coefficients(const PosteriorState& state, Index output, double* values);
+
+/// That covariance, for the coefficients that users see.
+LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
+                                             const SharedChange& change);
+
+/// Uses up a row [1, kept X], which is checked and about the origin of any tall factor. Zeros pad
+/// it to that factor's stride. Writes each output's fitted value, and returns the leverage.
+LINBAYES_ENTRY double project_row(const PosteriorState& state, double* row, double* fitted);
+
+LINBAYES_ENTRY void project_rows(const PosteriorState& state, const Rows& rows, Consumer consume);
+
+/// Writes the first output's fitted values. Returns their covariance, plus the squares of `own` on
+/// its diagonal.
+LINBAYES_ENTRY SharedScale project_jointly(const PosteriorState& state, const Rows& rows,
+                                           Vector own, double* fitted);
+
+/// Projects rows by given coefficients, about an origin of [1, kept X, Y].
+LINBAYES_ENTRY void evaluate_rows(const Matrix& coefficients, const double* origin,
+                                  const Rows& rows, Consumer consume);
+
+/// The routes of every SparseTable.
+LINBAYES_ENTRY const SparseRoutes& sparse_routes();
+
+inline void check_proper(const PosteriorState& state) {
+  const FactoredPosterior& factored = state.factored;
+  if (!factored.is_proper()) {
+    fail_improper(state);
+  }
+  for (Index output = 0; output < factored.outputs(); ++output) {
+    if (has_underflowed(factored.factor(), factored.first_output() + output)) {
+      fail_underflow("y", output);
+    }
+  }
+}
+
+}  // namespace linbayes::detail
+
+#ifndef LINBAYES_COMPILED
+#include "linbayes/detail/factored/sparse_projector.hpp"
+#include "linbayes/detail/posterior/questions.hpp"
+#include "linbayes/detail/posterior/updates.hpp"
+#endif

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+
+#include "linbayes/detail/posterior/forms.hpp"
+#include "linbayes/detail/wide/wide_scale.hpp"
+
+namespace linbayes::detail {
+
+[[noreturn]] LINBAYES_ENTRY void fail_improper(const PosteriorState& state) {
+  const FactoredPosterior& factored = state.factored;
+  const auto flat = static_cast<double>(state.terms().flat_directions());
+  const double count = state.tally().count;
+  RankScan scan(factored.factor().size());
+  const Index column = factored.unsettled.has_flat ? first_flat(factored, scan) : 0;
+  if (count < flat || column <= 0) {
+    const double for_noise = state.prior->noise.dof > 0 ? 0 : static_cast<double>(state.outputs());
+    fail<ImproperPosterior>(
+        "too few rows: this prior needs at least ", flat + for_noise, ", but the model has seen ",
+        count,
+        count == 0 ? "; to predict before any row, use a proper prior, such as Prior::isotropic"
+                   : "");
+  }
+  const Index input =
+      state.terms()
+          .selection()[state.wide ? item(state.wide->subspace.own, column - 1) : column - 1];
+  if (has_underflowed(factored.factor(), column)) {
+    fail_underflow("X", input);
+  }
+  fail<ImproperPosterior>("column ", input, is_dependent,
+                          ", and the prior is flat there; drop it, or use a ridge prior");
+}
+
+LINBAYES_ENTRY double log_evidence(const PosteriorState& state) {
+  return factored_log_evidence(state.factored);
+}
+
+LINBAYES_ENTRY const double* coefficient_origin(const PosteriorState& state) {
+  return with_form(state, [](const auto& form) { return form.origin(); });
+}
+
+LINBAYES_ENTRY void solve_coefficients(const PosteriorState& state, Index output, double* values) {
+  with_form(state, [&](const auto& form) { form.solve(output, values); });
+}
+
+LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
+                                             const SharedChange& change) {
+  return with_form(state, [&](const auto& form) { return scale_of(form, change); });
+}
+
+LINBAYES_ENTRY double project_row(const PosteriorState& state, double* row, double* fitted) {
+  const double leverage =
+      with_form(state, [&](const auto& form) { return form.project_row(row, fitted); });
+  if (!is_finite(leverage)) {
+    fail_prediction_overflow();
+  }
+  return leverage;
+}
+
+LINBAYES_ENTRY void project_rows(const PosteriorState& state, const Rows& rows, Consumer consume) {
+  with_form(state, [&](const auto& form) { form.project(rows, consume); });
+}
+
+LINBAYES_ENTRY SharedScale project_jointly(const PosteriorState& state, const Rows& rows,
+                                           Vector own, double* fitted) {
+  return std::make_shared<const RootScale>(
+      with_form(state, [&](const auto& form) { return form.project_jointly(rows, fitted); }),
+      std::move(own));
+}
+
+LINBAYES_ENTRY void evaluate_rows(const Matrix& coefficients, const double* origin,
+                                  const Rows& rows, Consumer consume) {
+  project_by(LinearProjector(coefficients, origin, rows), rows, consume);
+}
+
+}  // namespace linbayes::detail

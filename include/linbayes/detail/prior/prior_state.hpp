@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+
+#include "linbayes/detail/prior/coefficient_prior.hpp"
+
+namespace linbayes::detail {
+
+/// A prior on the noise covariance: inverse Wishart, or with infinite degrees of freedom known.
+struct NoiseTerms {
+  double dof = 0;           ///< 0 for the improper prior 1 / s2.
+  double known_stddev = 0;  ///< For known noise that suits any number of outputs.
+
+  /// R such that the scatter matrix, or a known covariance, is R'R. It is empty if the prior suits
+  /// any number of outputs.
+  Matrix root = {};
+
+  [[nodiscard]] static NoiseTerms known(double variance) { return {infinity, std::sqrt(variance)}; }
+
+  [[nodiscard]] Need footprint() const { return Need::of(root.size()); }
+  [[nodiscard]] bool is_known() const { return !is_finite(dof); }
+
+  /// Entry (i, j) of the upper triangular root of a known covariance.
+  [[nodiscard]] double known_root(Index i, Index j) const {
+    if (root.size() > 0) {
+      return root(i, j);
+    }
+    return i == j ? known_stddev : 0;
+  }
+};
+
+/// A Prior's state. It never changes, so models share it.
+struct PriorState {
+  CoefficientPrior coefficients;
+  NoiseTerms noise;
+
+  /// The degrees of freedom of a prediction before any row. They may be negative.
+  [[nodiscard]] double dof(Index outputs) const {
+    return noise.dof - static_cast<double>(coefficients.flat_directions() + outputs - 1);
+  }
+};
+
+using SharedPrior = std::shared_ptr<const PriorState>;
+
+}  // namespace linbayes::detail

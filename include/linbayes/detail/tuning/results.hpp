@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "linbayes/detail/prior/prior_state.hpp"
+#include "linbayes/tuning/options.hpp"
+
+// What the tuners take and return, besides a summary and the public options.
+namespace linbayes::detail {
+
+/// A run of inputs that have one unit.
+struct UnitGroup {
+  Index first;
+  Index count;
+};
+
+using UnitGroups = std::vector<UnitGroup>;
+
+struct DefaultChoice {
+  PriorState prior;
+  double signal_to_noise;
+};
+
+/// The precisions that ARD chose, in the inputs' own units.
+struct Relevances {
+  Vector precisions;
+  double effective_parameters = 0;
+  Index iterations = 0;
+  bool converged = true;
+};
+
+struct ArdChoice {
+  PriorState prior;
+  Relevances found;
+};
+
+struct MackayMaximum {
+  double signal_to_noise = 0;
+  MackaySolution solution = MackaySolution::no_signal;
+  Index iterations = 0;
+  bool converged = true;
+};
+
+struct MackayChoice {
+  PriorState prior;
+  Matrix noise_precision;
+  double penalty;
+  double effective_parameters;
+  double log_evidence;
+  MackayMaximum maximum;
+};
+
+}  // namespace linbayes::detail

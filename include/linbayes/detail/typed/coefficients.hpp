@@ -1,0 +1,84 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <concepts>
+#include <random>
+#include <utility>
+
+#include "linbayes/core/draw.hpp"
+#include "linbayes/detail/typed/draws.hpp"
+#include "linbayes/distributions/matrix_t.hpp"
+
+// Coefficients as users see them, after any change of basis.
+namespace linbayes::detail {
+
+/// Sets a matrix to them, given a column about their origin for each output.
+template <class Result>
+void write_coefficients(const PosteriorState& state, const SharedChange& change,
+                        const double* solved, Result& result) {
+  const CoefficientPrior& prior = state.terms();
+  const double* const origin = coefficient_origin(state);
+  result.resize(prior.coefficient_count(), state.outputs());
+  Scratch room(std::same_as<typename Result::Scalar, double> ? 0 : result.rows());
+  for (Index output = 0; output < result.cols(); ++output) {
+    write_as(result.data() + output * result.rows(), result.rows(), room.data(),
+             [&](double* visible) {
+               write_visible(prior, origin, origin[prior.size() + output],
+                             solved + output * prior.size(), visible);
+               if (change) {
+                 change->apply(visible);
+               }
+             });
+  }
+}
+
+/// The lower triangular root of the noise covariance's point estimate.
+template <int Outputs>
+Eigen::Matrix<double, Outputs, Outputs> noise_root(const PosteriorState& state) {
+  check_proper(state);
+  return tabulate<Eigen::Matrix<double, Outputs, Outputs>>(
+      state.outputs(), state.outputs(),
+      [&](Index i, Index j) { return i >= j ? state.factored.noise_root(i, j) : 0; });
+}
+
+template <Real Scalar, int Outputs>
+ByOutputs<Outputs, MultivariateT<Scalar>, MatrixT<Scalar, Outputs>> coefficients_of(
+    const PosteriorState& state, const SharedChange& change) {
+  check_proper(state);
+  Matrix solved(state.terms().size(), state.outputs());
+  for (Index output = 0; output < solved.columns(); ++output) {
+    solve_coefficients(state, output, solved.column(output));
+  }
+  Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs> means;
+  write_coefficients(state, change, solved.data(), means);
+  SharedScale scale = coefficient_scale(state, change);
+  if constexpr (Outputs == 1) {
+    return {Unchecked(), std::move(means), std::move(scale), state.factored.noise_root(0, 0),
+            state.factored.dof};
+  } else {
+    return {Unchecked(), std::move(means), std::move(scale), noise_root<Outputs>(state),
+            state.factored.dof};
+  }
+}
+
+template <Real Scalar, int Inputs, int Outputs, std::uniform_random_bit_generator Engine>
+Draw<Scalar, Inputs, Outputs> sample_of(const PosteriorState& state, const SharedChange& change,
+                                        Engine& engine) {
+  const Index outputs = state.outputs();
+  Scratch solved(state.terms().size() * outputs);
+  Buffer<Outputs == Eigen::Dynamic ? line : Outputs * Outputs> root(outputs * outputs);
+  draw_from(state, engine, root.data(), solved.data());
+  Draw<Scalar, Inputs, Outputs> draw;
+  write_coefficients(state, change, solved.data(), draw.coefficients);
+  draw.noise_variance =
+      tabulate<decltype(draw.noise_variance)>(outputs, outputs, [&](Index i, Index j) {
+        double sum = 0;
+        for (Index k = 0; k < outputs; ++k) {
+          sum += root[k * outputs + i] * root[k * outputs + j];
+        }
+        return sum;
+      });
+  return draw;
+}
+
+}  // namespace linbayes::detail

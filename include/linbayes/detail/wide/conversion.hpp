@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+
+#include "linbayes/detail/factored/evidence.hpp"
+#include "linbayes/detail/factored/learning.hpp"
+#include "linbayes/detail/wide/wide_form.hpp"
+
+// From one form of a posterior to another.
+namespace linbayes::detail {
+
+/// Forgetting fades the held rows' weights, which gives a new factor of them the right precision.
+/// This gives it the rest: the mean and the scatter, which forgetting kept, and the evidence so
+/// far. `form` reads `target`.
+template <class Form>
+void carry_over(const WideForm& source, const Form& form, FactoredPosterior& target) {
+  const FactoredPosterior& old = source.reduced;
+  const Index size = source.prior->coefficients.size();
+  const Index first = target.first_output();
+  Factor& factor = target.rows.factor;
+  for (Index output = 0; output < old.outputs(); ++output) {
+    Vector mean(std::max(size, first));
+    source.solve(output, mean.data());
+    mean[0] += source.origin()[size + output] - form.origin()[size + output];
+    for (Index j = 1; j < size; ++j) {
+      mean[0] += (form.origin()[j] - source.origin()[j]) * mean[j];
+    }
+    form.reduce(output, mean.data());
+    for (Index i = 0; i < first; ++i) {
+      factor.row(i)[first + output] =
+          factor.pivot(i) > 0 ? unit_times(factor, i, mean.data(), first) : 0;
+    }
+    const Index from = old.first_output() + output;
+    factor.pivots()[first + output] = old.factor().pivot(from);
+    std::copy_n(old.factor().row(from) + old.first_output(), old.outputs(),
+                factor.row(first + output) + first);
+  }
+  target.rows.tally = old.rows.tally;
+  target.dof = old.dof;
+  target.unsettled.has_flat = old.unsettled.has_flat;
+  target.past.has_forgotten = true;
+  target.past.lost_evidence = old.past.lost_evidence;
+  target.past.lost_evidence.sum +=
+      static_cast<double>(old.outputs()) * (log_growth(target) - log_growth(old));
+}
+
+/// The one way from the wide form to the tall. It takes O(d^2) memory.
+LINBAYES_OUTLINE inline FactoredPosterior to_tall(const WideForm& source) {
+  const HeldRows& rows = source.wide->rows;
+  FactoredPosterior tall = factor_prior(source.prior, rows.outputs());
+  if (rows.size() > 0) {
+    learn_batch(tall, [&](FactoredRows& next) { add_held(next, rows, rows.layout()); });
+  }
+  if (source.reduced.past.has_forgotten) {
+    carry_over(source, TallForm(tall), tall);
+  }
+  return tall;
+}
+
+}  // namespace linbayes::detail
