@@ -46,24 +46,38 @@ def print_compile_times() -> None:
     programs = {
         "The README's program": (readme, *ours),
         "With `<linbayes/fit.hpp>`": (readme.replace("linbayes.hpp", "fit.hpp"), *ours),
+        "With `linbayes::compiled`": (readme, "-DLINBAYES_COMPILED", *ours),
+        "The compiled core, once": (
+            Path("packaging/compiled.cpp").read_text(),
+            "-DLINBAYES_COMPILING",
+            *ours,
+        ),
+        "Eigen and `<iostream>` alone": ("#include <iostream>\n#include <Eigen/Core>", *ours),
         "On mlpack": (
             Path("benchmarks/mlpack_quickstart.cpp").read_text(),
             "-isystembuild/peers/mlpack/include",
         ),
     }
-    print_header(["g++ -O2", "seconds"])
-    for name, arguments in programs.items():
-        print_row([name, figure(min(compile_seconds(*arguments) for _ in range(3)))])
+    rounds = [[compile_seconds(*arguments) for arguments in programs.values()] for _ in range(3)]
+    best = [min(times) for times in zip(*rounds, strict=True)]
+    print_header(["Compiling with `g++ -O2`", "seconds", "over mlpack"])
+    for name, seconds in zip(programs, best, strict=True):
+        print_row([name, f"{seconds:.1f}", f"{seconds / best[-1]:.2f}"])
 
 
-def main() -> None:
+def print_run_times() -> None:
     folders = [build(command) for command in BUILDS]
     print_header(["µs", *(f"`{command}`" for command in BUILDS)])
     for program, call, shape in CASES:
         times = (best_times(each / f"{program}_benchmark", [call], shape)[call] for each in folders)
         size = describe(shape) if program == "linbayes" else "d = 8"
         print_row([f"`{call}`, {size}", *(figure(1e3 * each) for each in times)])
+
+
+def main() -> None:
     print_compile_times()
+    if sys.argv[2:] != ["compile"]:
+        print_run_times()
 
 
 if __name__ == "__main__":

@@ -2,15 +2,16 @@
 
 import json
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 REPETITIONS = 5
 SECONDS = 0.1
 
 
-def best_times(program: Path, cases: Iterable[str], shape: str) -> dict[str, float]:
-    """Each case's least time, in milliseconds."""
+def runs(program: Path, cases: Iterable[str], shape: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each repetition of each case."""
     command = [
         str(program),
         shape,
@@ -19,11 +20,17 @@ def best_times(program: Path, cases: Iterable[str], shape: str) -> dict[str, flo
         f"--benchmark_min_time={SECONDS}",
         f"--benchmark_repetitions={REPETITIONS}",
     ]
-    times: dict[str, float] = {}
     for run in json.loads(subprocess.check_output(command))["benchmarks"]:
         if run["run_type"] == "iteration":
-            case, time = run["name"].split("/")[0], run["real_time"] / 1e3
-            times[case] = min(time, times.get(case, time))
+            yield run["name"].split("/")[0], run
+
+
+def best_times(program: Path, cases: Iterable[str], shape: str) -> dict[str, float]:
+    """Each case's least time, in milliseconds."""
+    times: dict[str, float] = {}
+    for case, run in runs(program, cases, shape):
+        time = run["real_time"] / 1e3
+        times[case] = min(time, times.get(case, time))
     return times
 
 

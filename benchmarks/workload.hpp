@@ -64,7 +64,7 @@ inline int run(int argc, char** argv, const std::vector<Case>& cases,
                const std::vector<std::string>& usual_shapes = {"1000x10", "100000x100"}) {
   benchmark::Initialize(&argc, argv);
   if (std::getenv("LINBAYES_AVX2") != nullptr) {
-    auto& active = linbayes::detail::active_instruction_set();
+    auto& active = linbayes::detail::active_instruction_set;
     active = std::min(active, linbayes::detail::InstructionSet::avx2);
   }
   const std::span<char*> arguments = std::span(argv, static_cast<std::size_t>(argc)).subspan(1);

@@ -1,5 +1,6 @@
 # Compiles and runs the C++ in the README and in these pages. The README's snippet is a program. A
-# page's snippets, in order, are the body of one function.
+# page's snippets, in order, are the body of one function. They reach most of the library, and so
+# also test linbayes::compiled.
 
 function(read_snippets page result)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
@@ -25,7 +26,7 @@ endforeach()
 
 file(CONFIGURE OUTPUT snippets.cpp CONTENT "@source@\nint main() {\n@calls@}\n" @ONLY)
 add_executable(snippets ${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp)
-target_link_libraries(snippets PRIVATE linbayes::linbayes)
+target_link_libraries(snippets PRIVATE linbayes::compiled)
 # Snippets name results in order to show them.
 target_compile_options(snippets PRIVATE -Wno-unused)
 add_test(NAME "documentation snippets" COMMAND snippets)

@@ -79,13 +79,13 @@ template <std::invocable Test>
 void on_every_path(Test test) {
   using lb::detail::InstructionSet;
   struct Restore {
-    ~Restore() { lb::detail::active_instruction_set() = lb::detail::best_instruction_set(); }
+    ~Restore() { lb::detail::active_instruction_set = lb::detail::best_instruction_set(); }
   };
   const Restore restore;
   for (const auto path : {InstructionSet::portable, InstructionSet::avx2, InstructionSet::avx512}) {
     if (path <= lb::detail::best_instruction_set()) {
       INFO("instruction set " << static_cast<int>(path));
-      lb::detail::active_instruction_set() = path;
+      lb::detail::active_instruction_set = path;
       test();
     }
   }

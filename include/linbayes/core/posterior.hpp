@@ -10,6 +10,7 @@
 #include "linbayes/core/prior.hpp"
 #include "linbayes/core/summary.hpp"
 #include "linbayes/detail/typed/coefficients.hpp"
+#include "linbayes/distributions/matrix_t.hpp"
 #include "linbayes/distributions/multivariate_t_batch.hpp"
 #include "linbayes/distributions/prediction.hpp"
 
@@ -184,8 +185,9 @@ class Posterior {
 
   /// The joint distribution of [intercept, slopes], in O(d^3), or for a wide model O(n d).
   [[nodiscard]] Coefficients coefficients() const {
-    return with_memory(
-        [this] { return detail::coefficients_of<Scalar, Outputs>(*state_, nullptr); });
+    return with_memory([this] {
+      return detail::coefficients_of<Coefficients, Scalar, Outputs>(*state_, nullptr);
+    });
   }
 
   /// The distribution of one output's noise variance.
@@ -217,8 +219,9 @@ class Posterior {
   /// Draws the coefficients and the noise variance together, in O(d^2), or for a wide model O(n d).
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Inputs, Outputs> sample(Engine& engine) const {
-    return with_memory(
-        [&] { return detail::sample_of<Scalar, Inputs, Outputs>(*state_, nullptr, engine); });
+    return with_memory([&] {
+      return detail::sample_of<Draw<Scalar, Inputs, Outputs>, Outputs>(*state_, nullptr, engine);
+    });
   }
 
   /// The same draw, as a function that can be evaluated anywhere.
@@ -273,24 +276,24 @@ class Posterior {
   template <RealVector X>
   [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
     const detail::PosteriorState& state = *state_;
-    return with_memory([&]() -> std::pair<Latent, double> {
-      detail::check_proper(state);
-      if constexpr (Outputs == 1) {
-        const double noise = state.factored.noise_root(0, 0);
-        double fitted = 0;
-        const double leverage = detail::project_one(state, x, &fitted);
-        return {{detail::Unchecked(), fitted, std::sqrt(noise_variance + leverage) * noise,
-                 state.factored.dof},
-                leverage};
-      } else {
+    detail::check_proper(state);
+    if constexpr (Outputs == 1) {
+      const double noise = state.factored.noise_root(0, 0);
+      double fitted = 0;
+      const double leverage = with_memory([&] { return detail::project_one(state, x, &fitted); });
+      const double scale = std::sqrt(noise_variance + leverage) * noise;
+      return {{detail::Unchecked(), fitted, scale, state.factored.dof}, leverage};
+    } else {
+      return with_memory([&]() -> std::pair<Latent, double> {
         Eigen::Matrix<double, Outputs, 1> fitted;
         fitted.resize(outputs());
         const double leverage = detail::project_one(state, x, fitted.data());
+        const double spread = std::sqrt(noise_variance + leverage);
         return {{detail::Unchecked(), fitted.template cast<Scalar>(),
-                 std::sqrt(noise_variance + leverage) * detail::noise_root<Outputs>(state), dof()},
+                 spread * detail::noise_root<Outputs>(state), dof()},
                 leverage};
-      }
-    });
+      });
+    }
   }
 
   template <class X, RowWeights W>

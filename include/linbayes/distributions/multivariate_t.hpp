@@ -39,8 +39,7 @@ class MultivariateT {
       if constexpr (Size == Eigen::Dynamic) {
         if (scale_) {
           Root matrix(size(), size());
-          scale_->write_matrix(matrix.data());
-          matrix *= detail::square(spread_);
+          scale_->write_matrix(spread_, matrix.data());
           return detail::narrowed<Scalar>(std::move(matrix));
         }
       }

@@ -160,7 +160,8 @@ class Curve {
   /// Over the intercept and the functions that were asked for: 1, x, x^2 for any Polynomial(2).
   [[nodiscard]] typename Linear::Coefficients coefficients() const {
     return detail::with_memory(state().peak(), [this] {
-      return detail::coefficients_of<Scalar, Outputs>(state(), to_asked_functions());
+      return detail::coefficients_of<typename Linear::Coefficients, Scalar, Outputs>(
+          state(), to_asked_functions());
     });
   }
 
@@ -168,8 +169,8 @@ class Curve {
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Eigen::Dynamic, Outputs> sample(Engine& engine) const {
     return detail::with_memory(state().peak(), [&] {
-      return detail::sample_of<Scalar, Eigen::Dynamic, Outputs>(state(), to_asked_functions(),
-                                                                engine);
+      return detail::sample_of<Draw<Scalar, Eigen::Dynamic, Outputs>, Outputs>(
+          state(), to_asked_functions(), engine);
     });
   }
 

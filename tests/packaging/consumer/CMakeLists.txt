@@ -21,3 +21,6 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE linbayes::linbayes)
+
+add_executable(on_compiled EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(on_compiled PRIVATE linbayes::compiled)

@@ -12,6 +12,11 @@ namespace linbayes::detail {
 class Vector : public Buffer<line> {
  public:
   Vector() : Buffer(0) {}
+  LINBAYES_OUTLINE Vector(const Vector&) = default;
+  LINBAYES_OUTLINE Vector(Vector&&) noexcept = default;
+  Vector& operator=(const Vector&) = default;
+  Vector& operator=(Vector&&) noexcept = default;
+  LINBAYES_OUTLINE ~Vector() = default;
   LINBAYES_OUTLINE explicit Vector(Index size, double value = 0) : Buffer(size) {
     std::fill_n(data(), size, value);
   }

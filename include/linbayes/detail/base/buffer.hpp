@@ -6,6 +6,7 @@
 #include <new>
 #include <utility>
 
+#include "linbayes/detail/base/huge_pages.hpp"
 #include "linbayes/detail/base/memory.hpp"
 
 namespace linbayes::detail {
@@ -87,6 +88,7 @@ class Storage {
     heap_ = memory;
     const std::size_t skipped = alignment - reinterpret_cast<std::uintptr_t>(memory) % alignment;
     data_ = static_cast<double*>(memory) + skipped / sizeof(double);
+    ask_for_huge_pages(data_, size);
   }
 
   void release() {

@@ -46,7 +46,7 @@ inline Index checked_count(const char* name, Index count, Index least, int fixed
 
 /// Checks a number of inputs against the limit, before anything of that size is allocated.
 template <Number Count>
-Index checked_width(const char* name, Count width) {
+LINBAYES_OUTLINE Index checked_width(const char* name, Count width) {
   const auto count = static_cast<double>(width);
   if (count > static_cast<double>(most_inputs)) {
     fail("the number of ", name, " must be at most ", most_inputs, ", but it is ", count,

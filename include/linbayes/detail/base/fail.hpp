@@ -57,7 +57,7 @@ struct MessagePart {
   double number = 0;
 };
 
-LINBAYES_OUTLINE inline std::string join_message(std::initializer_list<MessagePart> parts) {
+LINBAYES_COLD inline std::string join_message(std::initializer_list<MessagePart> parts) {
   std::string message = "linbayes: ";
   for (const MessagePart& part : parts) {
     std::array<char, 32> digits{};
@@ -70,7 +70,7 @@ LINBAYES_OUTLINE inline std::string join_message(std::initializer_list<MessagePa
 }
 
 template <class Kind>
-[[noreturn]] LINBAYES_OUTLINE void report_message(std::initializer_list<MessagePart> parts) {
+[[noreturn]] LINBAYES_COLD void report_message(std::initializer_list<MessagePart> parts) {
   report(Kind(join_message(parts)));
 }
 

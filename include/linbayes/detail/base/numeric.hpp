@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <numbers>
 
+#include "linbayes/detail/base/compiler.hpp"
 #include "linbayes/detail/base/tolerances.hpp"
 #include "linbayes/types.hpp"
 
@@ -48,7 +49,7 @@ inline bool all_finite(const double* values, Index count) {
   return first_not_below(values, count, infinity) == count;
 }
 
-inline Index count_nonzero(const double* values, Index count) {
+LINBAYES_OUTLINE inline Index count_nonzero(const double* values, Index count) {
   Index found = 0;
   for (Index j = 0; j < count; ++j) {
     found += is_zero(values[j]) ? 0 : 1;
@@ -64,7 +65,7 @@ constexpr double median_of(double a, double b, double c) {
 constexpr double stretch(double scale, double z) { return scale == 0 ? 0 : scale * z; }
 
 /// The length of values `step` apart, whose squares might overflow or underflow.
-inline double safe_norm(const double* values, Index count, Index step = 1) {
+LINBAYES_OUTLINE inline double safe_norm(const double* values, Index count, Index step = 1) {
   double largest = 0;
   for (Index j = 0; j < count; ++j) {
     largest = std::max(largest, std::abs(values[j * step]));
@@ -96,7 +97,7 @@ struct LogSum {
 };
 
 /// The log of the product of those values that are not 0.
-inline double log_positive_product(const double* values, Index count) {
+LINBAYES_OUTLINE inline double log_positive_product(const double* values, Index count) {
   LogSum logs;
   for (Index j = 0; j < count; ++j) {
     logs.add_log_of(values[j] > 0 ? values[j] : 1);

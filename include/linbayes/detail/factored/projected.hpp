@@ -44,8 +44,9 @@ class Projector {
   Projector& operator=(Projector&&) = delete;
   virtual ~Projector() = default;
 
-  /// Writes the shortfalls and the leverages of the rows from `first` on.
-  virtual void project(Index first, BlockView view, Block& block) const = 0;
+  /// Writes the shortfalls and the leverages of the rows from `first` on. Returns a sum that is
+  /// finite only if they are.
+  virtual double project(Index first, BlockView view, Block& block) const = 0;
 
   const Index inputs;
   const Index outputs;

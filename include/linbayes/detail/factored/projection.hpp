@@ -20,10 +20,9 @@ class ProjectionWorker final : public Worker {
 
   void work(Index start, Index count) override {
     block_.for_each_view(start, count, [&](Index first, BlockView view) {
-      projector_.project(first, view, block_);
+      const double sum = projector_.project(first, view, block_);
       // Rows with outputs may have weight 0 and hold anything, so their consumer checks them.
-      failed_ =
-          failed_ || (rows_.y == nullptr && !is_finite(sum_of(block_.leverages(), view.rows)));
+      failed_ = failed_ || (rows_.y == nullptr && !is_finite(sum));
       consume_({first, view.left(projector_.inputs),
                 view.part(projector_.inputs, projector_.outputs), projector_.origins,
                 block_.leverages()});
@@ -63,10 +62,11 @@ class SolvingProjector final : public Projector {
         frame_(frame),
         rows_{rows.x, rows.inputs, nullptr, nullptr, WeightKind::none} {}
 
-  void project(Index first, BlockView view, Block& block) const override {
+  double project(Index first, BlockView view, Block& block) const override {
     rows_.pack(first, frame_, view, block.row_scales());
     fill_steps(view.column(inputs), outputs * view.stride, 0);
     solve_block(factor_.view(), inputs, view, block, rows_.after(first, view));
+    return sum_of(block.leverages(), view.rows);
   }
 
  private:
@@ -83,8 +83,7 @@ inline void project_through(const Factor& factor, const Rows& rows, Consumer con
   project_by(sparse ? *sparse : static_cast<const Projector&>(dense), rows, consume);
 }
 
-/// From given coefficients about an origin of [1 X Y]. It knows no leverages, and writes in their
-/// place something that is finite if the fitted values are.
+/// From given coefficients about an origin of [1 X Y]. It writes no leverages.
 class LinearProjector final : public Projector {
  public:
   LinearProjector(const Matrix& coefficients, const double* origin, const Rows& rows)
@@ -93,15 +92,16 @@ class LinearProjector final : public Projector {
         origin_(origin),
         rows_(rows) {}
 
-  void project(Index first, BlockView view, Block& block) const override {
+  double project(Index first, BlockView view, Block& block) const override {
     rows_.pack(first, {origin_, 1}, view, block.row_scales());
-    fill_steps(view.column(inputs), outputs * view.stride, 0);
-    fill_steps(block.leverages(), view.rows, 0);
+    double sum = 0;
     for (Index output = 0; output < outputs; ++output) {
       double* const shortfalls = view.column(inputs + output);
+      fill_steps(shortfalls, view.rows, 0);
       dispatch<SubtractFit>(shortfalls, view.left(inputs), coefficients_.column(output));
-      add_multiple(block.leverages(), 1, shortfalls, view.rows);
+      sum += sum_of(shortfalls, view.rows);
     }
+    return sum;
   }
 
  private:

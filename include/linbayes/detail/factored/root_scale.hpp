@@ -29,10 +29,12 @@ class RootScale final : public ScaleMatrix {
     return own_.size() > 0 ? std::hypot(length, own_[j]) : length;
   }
 
-  void write_matrix(double* matrix) const override {
-    times_transpose(shared_.data(), size(), shared_.columns(), matrix);
+  void write_matrix(double spread, double* matrix) const override {
+    Scratch root(shared_.size());
+    copy_scaled(root.data(), spread, shared_.data(), root.size());
+    times_transpose(root.data(), size(), shared_.columns(), matrix);
     for (Index i = 0; i < own_.size(); ++i) {
-      matrix[i * (size() + 1)] += square(own_[i]);
+      matrix[i * (size() + 1)] += square(spread * own_[i]);
     }
   }
 
@@ -97,7 +99,7 @@ class RootScale final : public ScaleMatrix {
       return without_mass;
     }
     copy_scaled(table.column(last), length > 0 ? 1 / length : 0, table.column(last), size());
-    const Factor factor = factor_tall(table, is_singular ? 0 : last);
+    const Factor factor = factor_tall(table_of(table), is_singular ? 0 : last);
     const double left = factor.pivot(1 + last);
     if (is_singular) {
       return left < epsilon<> ? Distance{0, -infinity} : without_mass;

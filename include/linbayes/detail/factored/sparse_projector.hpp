@@ -30,7 +30,7 @@ class SparseProjector final : public Projector {
     root_ = transposed(root_);
   }
 
-  void project(Index first, BlockView view, Block& block) const override {
+  double project(Index first, BlockView view, Block& block) const override {
     std::vector<SparseEntry> room = shifted_.make_room();
     for (Index i = 0; i < view.rows; ++i) {
       const std::span<const SparseEntry> entries(room.data(),
@@ -44,6 +44,7 @@ class SparseProjector final : public Projector {
         view.column(inputs + output)[i] = shortfall;
       }
     }
+    return sum_of(block.leverages(), view.rows);
   }
 
  private:

@@ -35,9 +35,6 @@ class TallForm {
     back_substitute(factor(), count, values);
   }
 
-  /// Replaces coefficients with those of the factor's own columns.
-  static void reduce(Index /*output*/, double* /*values*/) {}
-
   /// Uses up a row [1 X] about the origin, which has room to pad it. Writes each output's fitted
   /// value, and returns the leverage.
   double project_row(double* row, double* fitted) const {

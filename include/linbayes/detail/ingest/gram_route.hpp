@@ -36,7 +36,7 @@ inline bool gram_route_pays(Index rows, Index columns) {
 }
 
 /// Whether the first `count` pivots are above the scan's errors, in each column that has any.
-inline bool kept_digits(RankScan& scan, const Factor& factor, Index count) {
+LINBAYES_OUTLINE inline bool kept_digits(RankScan& scan, const Factor& factor, Index count) {
   return scan.first_lost(factor, count, [&](Index j) { return !is_zero(scan.errors()[j]); }) ==
          RankScan::none;
 }

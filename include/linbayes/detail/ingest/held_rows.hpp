@@ -66,8 +66,8 @@ class HeldRows {
   }
 
   /// Leaves the tally and the errors to the caller.
-  LINBAYES_OUTLINE void append(std::shared_ptr<const Inputs> inputs, const double* outputs,
-                               double row_weight) {
+  LINBAYES_COLD void append(std::shared_ptr<const Inputs> inputs, const double* outputs,
+                            double row_weight) {
     rows_.push_back(std::move(inputs));
     for (Index j = 0; j <= outputs_; ++j) {
       rest_.push_back(j < outputs_ ? outputs[j] : row_weight);
@@ -100,7 +100,7 @@ class HeldRows {
   }
 
   /// Adds the rows of another, whose inputs `layout.kept` are the inputs here.
-  LINBAYES_OUTLINE void add(const HeldRows& other, const Layout& layout) {
+  LINBAYES_COLD void add(const HeldRows& other, const Layout& layout) {
     const bool keeps_all = layout.kept.indices == nullptr && inputs_ == other.inputs_;
     Vector room(keeps_all ? 0 : other.inputs_ + inputs_ + outputs_);
     for (Index row = 0; row < other.size(); ++row) {

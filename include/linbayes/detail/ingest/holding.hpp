@@ -68,8 +68,8 @@ class HeldTable final : public Table {
 
 /// Adds held rows from `first` on to a factor, with these as their inputs. It leaves their errors
 /// and their count to the caller.
-LINBAYES_OUTLINE inline void add_held_with(const Table& x, Selection inputs, const HeldRows& held,
-                                           Index first, Factor& factor) {
+LINBAYES_COLD inline void add_held_with(const Table& x, Selection inputs, const HeldRows& held,
+                                        Index first, Factor& factor) {
   const Index step = held.outputs() + 1;
   const MemoryTable<double> y(x.rows(), held.outputs(), {held.y(first), step, 1});
   const MemoryTable<double> weights(x.rows(), 1, {held.y(first) + held.outputs(), step, 1});
@@ -77,7 +77,8 @@ LINBAYES_OUTLINE inline void add_held_with(const Table& x, Selection inputs, con
 }
 
 /// Adds them all to a factor of their inputs `layout.kept`. On failure it is left damaged.
-inline void add_held(FactoredRows& state, const HeldRows& held, const Layout& layout) {
+LINBAYES_COLD inline void add_held(FactoredRows& state, const HeldRows& held,
+                                   const Layout& layout) {
   if (held.size() > 0) {
     add_held_with(HeldTable(held), layout.kept, held, 0, state.factor);
   }

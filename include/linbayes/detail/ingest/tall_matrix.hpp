@@ -9,10 +9,10 @@ namespace linbayes::detail {
 
 /// The factor of T'T, after an empty first column, for a matrix T of many rows. It has 1 added to
 /// the diagonal for T's first `ridged` columns.
-LINBAYES_OUTLINE inline Factor factor_tall(const Matrix& tall, Index ridged = 0) {
+LINBAYES_OUTLINE inline Factor factor_tall(const Table& tall, Index ridged = 0) {
   Factor factor(1 + tall.columns(), Intercept::no);
   std::fill_n(factor.pivots() + 1, ridged, 1.0);
-  add_rows(factor, {table_of(tall), {tall.columns()}, nullptr, nullptr, WeightKind::none});
+  add_rows(factor, {tall, {tall.columns()}, nullptr, nullptr, WeightKind::none});
   return factor;
 }
 

@@ -77,7 +77,7 @@ struct Rows {
 
   /// Fails at the first value that is NaN or too large, if there is one. It is slow, so callers run
   /// it only after a result has shown that there may be.
-  LINBAYES_OUTLINE void check_values() const {
+  LINBAYES_COLD void check_values() const {
     for (Index row = 0; row < size(); ++row) {
       if (weight(row) > 0) {
         x.check_row("X", row, inputs, value_limit(weight(row)));

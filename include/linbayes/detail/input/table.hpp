@@ -6,7 +6,8 @@
 
 namespace linbayes::detail {
 
-[[noreturn]] inline void fail_value(const char* name, double value, Index row, Index column) {
+[[noreturn]] LINBAYES_COLD inline void fail_value(const char* name, double value, Index row,
+                                                  Index column) {
   if (is_finite(value)) {
     fail(name, " would overflow: values, times the root of their weight, must be under ",
          largest_value, " in size, but row ", row, ", column ", column, " is ", value);

@@ -29,17 +29,16 @@ LINBAYES_OUTLINE inline WeightSurvey survey_weights(const Rows& rows) {
     const Index count = std::min(chunk, rows.size() - first);
     rows.weights->copy_column(0, first, count, weights.data());
     for (Index i = 0; i < count; ++i) {
-      const double weight = weights[i];
       if (!is_valid_weight(weights[i])) {
-        fail_weight(weight, first + i);
+        fail_weight(weights[i], first + i);
       }
-      total += weight;
-      positive += is_zero(weight) ? 0 : 1;
-      if (weight > heaviest) {
-        heaviest = weight;
+      if (weights[i] > heaviest) {
+        heaviest = weights[i];
         heaviest_row = first + i;
       }
     }
+    total += sum_of(weights.data(), count);
+    positive += count_nonzero(weights.data(), count);
     if (rows.kind == WeightKind::precision) {
       log_weights += log_positive_product(weights.data(), count);
     }

@@ -13,7 +13,7 @@ namespace linbayes::detail {
 /// constructor: g++ would clear all of an aggregate first.
 class Block {
  public:
-  Block(Index rows, Index columns)
+  LINBAYES_OUTLINE Block(Index rows, Index columns)
       : capacity_(capacity_for(rows, columns)),
         columns_(columns),
         padded_columns_(BlockView::padded_columns(columns)),
@@ -33,7 +33,7 @@ class Block {
   [[nodiscard]] Index capacity() const { return capacity_; }
 
   /// A view of the first `rows` rows, to be filled. The padding below them is cleared.
-  [[nodiscard]] BlockView view(Index rows) {
+  [[nodiscard]] LINBAYES_OUTLINE BlockView view(Index rows) {
     const Index whole = round_down(rows, BlockView::row_step);
     for (Index j = 0; whole < rows && j < columns_; ++j) {
       fill_steps(column(j) + whole, 1, 0);

@@ -14,18 +14,18 @@ enum class InstructionSet : std::uint8_t { portable, avx2, avx512 };
 #define LINBAYES_X86_DISPATCH
 
 template <class Kernel, class... Arguments>
-[[gnu::target("avx2,fma")]] auto run_avx2(Arguments... arguments) {
+[[gnu::target("avx2,fma")]] auto run_avx2(const Arguments&... arguments) {
   return Kernel::template run<FourLanes>(arguments...);
 }
 
 template <class Kernel, class... Arguments>
-[[gnu::target("avx512f,avx2,fma")]] auto run_avx512(Arguments... arguments) {
+[[gnu::target("avx512f,avx2,fma")]] auto run_avx512(const Arguments&... arguments) {
   return Kernel::template run<EightLanes>(arguments...);
 }
 #endif
 
 template <class Kernel, class... Arguments>
-auto run_portable(Arguments... arguments) {
+auto run_portable(const Arguments&... arguments) {
   return Kernel::template run<PortableLanes>(arguments...);
 }
 
@@ -39,17 +39,16 @@ inline InstructionSet best_instruction_set() {
   return InstructionSet::portable;
 }
 
-/// The path that the kernels take. Tests and benchmarks lower it to reach the others.
-inline InstructionSet& active_instruction_set() {
-  static InstructionSet active = best_instruction_set();
-  return active;
-}
+/// The path that the kernels take. Tests and benchmarks lower it to reach the others. A call from
+/// another static initialiser may find it still `portable`, which is safe.
+inline InstructionSet active_instruction_set = best_instruction_set();
 
-/// Calls `Kernel::run<Lanes>(arguments...)`, compiled for the active instruction set.
+/// Calls `Kernel::run<Lanes>(arguments...)`, compiled for the active instruction set. A view goes
+/// by reference, since a copy on the stack would stall on the stores that have just made it.
 template <class Kernel, class... Arguments>
-auto dispatch(Arguments... arguments) {
+LINBAYES_INLINE auto dispatch(const Arguments&... arguments) {
 #ifdef LINBAYES_X86_DISPATCH
-  const InstructionSet active = active_instruction_set();
+  const InstructionSet active = active_instruction_set;
   if constexpr (!std::derived_from<Kernel, NarrowKernel>) {
     if (active == InstructionSet::avx512) {
       return run_avx512<Kernel>(arguments...);

@@ -7,7 +7,7 @@ namespace linbayes::detail {
 /// A few long vectors of zeros, as the columns of a block that is padded for the kernels.
 class LongVectors {
  public:
-  LongVectors(Index length, Index count)
+  LINBAYES_OUTLINE LongVectors(Index length, Index count)
       : length_(length),
         count_(count),
         stride_((round_up(length, BlockView::row_step) / BlockView::row_step | 1) *

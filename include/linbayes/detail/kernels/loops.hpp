@@ -82,7 +82,7 @@ LINBAYES_OUTLINE inline double dot(const double* left, const double* right, Inde
 inline double squared_norm(const double* values, Index count) { return dot(values, values, count); }
 
 /// It is finite only if they all are.
-inline double sum_of(const double* values, Index count) {
+LINBAYES_OUTLINE inline double sum_of(const double* values, Index count) {
   using L = PortableLanes;
   L even = L::all(0);
   L odd = L::all(0);

@@ -41,7 +41,7 @@ class Directions {
   }
 
   /// Takes in orthonormal vectors. A small last panel is joined to them.
-  void append(BlockView vectors) {
+  LINBAYES_COLD void append(BlockView vectors) {
     const bool joins = !panels_.empty() && panels_.back()->count() < BlockView::row_step;
     const BlockView last = joins ? panels_.back()->view() : vectors.left(0);
     LongVectors panel(vectors.rows, last.columns + vectors.columns);
@@ -57,7 +57,7 @@ class Directions {
     append(std::move(panel));
   }
 
-  void append(LongVectors panel) {
+  LINBAYES_COLD void append(LongVectors panel) {
     size_ += panel.count();
     panels_.push_back(std::make_shared<const LongVectors>(std::move(panel)));
   }
@@ -89,8 +89,8 @@ class Directions {
     return {rows + panel_width, columns + tile_depth};
   }
 
-  LINBAYES_OUTLINE static void add_products(BlockView panel, BlockView vectors, Matrix& result,
-                                            Index first) {
+  LINBAYES_COLD static void add_products(BlockView panel, BlockView vectors, Matrix& result,
+                                         Index first) {
     for (Index start = 0; start < panel.rows; start += stretch_length) {
       dispatch<AddProducts>(Multipliers<double>{&result(first, 0), result.rows()},
                             stretch_of(panel, start, panel.rows),
@@ -98,8 +98,8 @@ class Directions {
     }
   }
 
-  LINBAYES_OUTLINE static void subtract(BlockView panel, BlockView vectors,
-                                        const Matrix& coordinates, Index first) {
+  LINBAYES_COLD static void subtract(BlockView panel, BlockView vectors, const Matrix& coordinates,
+                                     Index first) {
     for (Index start = 0; start < panel.rows; start += stretch_length) {
       subtract_product(stretch_of(vectors, start, panel.rows), stretch_of(panel, start, panel.rows),
                        {&coordinates(first, 0), coordinates.rows()});
@@ -141,7 +141,7 @@ class Directions::GramSchmidt {
   [[nodiscard]] bool is_left(Index j) const { return squares_[j] > rounding_[j] + smallest_pivot; }
 
   /// Takes from `count` vectors their parts along these directions, the first of which is `place`.
-  LINBAYES_OUTLINE void project(BlockView panel, Index place, Index first, Index count) {
+  LINBAYES_COLD void project(BlockView panel, Index place, Index first, Index count) {
     Matrix step = padded(panel.columns, count);
     add_products(panel, vectors_.part(first, count), step, 0);
     subtract(panel, vectors_.part(first, count), step, 0);
@@ -151,7 +151,7 @@ class Directions::GramSchmidt {
     }
   }
 
-  LINBAYES_OUTLINE void project_on_all(Index first, Index count) {
+  LINBAYES_COLD void project_on_all(Index first, Index count) {
     for (Index j = first; j < first + count; ++j) {
       projected_squares_[j] = squares_[j] = measure(j);
     }
@@ -159,7 +159,7 @@ class Directions::GramSchmidt {
     project(found(), old_.size(), first, count);
   }
 
-  LINBAYES_OUTLINE void orthogonalise(Index first, Index count) {  // NOLINT(misc-no-recursion)
+  LINBAYES_COLD void orthogonalise(Index first, Index count) {  // NOLINT(misc-no-recursion)
     for (Index j = first; j < first + count; ++j) {
       while (has_shrunk(j) && (squares_[j] = measure(j), has_shrunk(j) && is_left(j))) {
         project_on_all(first, count);
@@ -188,7 +188,7 @@ class Directions::GramSchmidt {
   Index found_ = 0;
 };
 
-inline Matrix Directions::span(BlockView vectors) {
+LINBAYES_COLD inline Matrix Directions::span(BlockView vectors) {
   GramSchmidt done(*this, vectors);
   if (done.found().columns > 0) {
     append(done.found());

@@ -13,7 +13,8 @@ namespace linbayes::detail {
 /// triangle counts. It lies in the memory of the Factor that it will become.
 class Gram {
  public:
-  Gram(Index size, Intercept intercept, const double* origin) : sums_(size, intercept) {
+  LINBAYES_OUTLINE Gram(Index size, Intercept intercept, const double* origin)
+      : sums_(size, intercept) {
     if (intercept == Intercept::yes) {
       sums_.move_origin(origin);
     }
@@ -38,7 +39,7 @@ class Gram {
   }
 
   /// A pivot that is not positive, or is under its least value if those are given, becomes 0.
-  [[nodiscard]] Factor factored(const double* least_pivots = nullptr) && {
+  [[nodiscard]] LINBAYES_OUTLINE Factor factored(const double* least_pivots = nullptr) && {
     Scratch room(panel_width * sums_.stride());
     dispatch<Cholesky>(sums_.view(), room.data(), least_pivots);
     return std::move(sums_);

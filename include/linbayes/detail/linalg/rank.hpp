@@ -176,7 +176,8 @@ class RankScan {
 };
 
 /// The first of the leading `count` columns that is, to rounding, a combination of those before it.
-inline Index first_dependent_column(const Factor& factor, Index count, double roundings) {
+LINBAYES_COLD inline Index first_dependent_column(const Factor& factor, Index count,
+                                                  double roundings) {
   RankScan scan(factor.size());
   scan.take_all_errors(factor, roundings);
   return scan.first_lost(factor, count,

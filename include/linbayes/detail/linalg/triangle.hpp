@@ -21,6 +21,12 @@ class Triangle {
     }
   }
 
+  LINBAYES_OUTLINE Triangle(const Triangle&) = default;
+  LINBAYES_OUTLINE Triangle(Triangle&&) noexcept = default;
+  Triangle& operator=(const Triangle&) = default;
+  Triangle& operator=(Triangle&&) noexcept = default;
+  LINBAYES_OUTLINE ~Triangle() = default;
+
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Index stride() const { return stride_; }
   [[nodiscard]] Need footprint() const { return Need::of(storage_.size()); }

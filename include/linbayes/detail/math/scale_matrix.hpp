@@ -57,7 +57,8 @@ class ScaleMatrix {
   /// The root of diagonal entry j.
   [[nodiscard]] virtual double marginal(Index j) const = 0;
 
-  virtual void write_matrix(double* matrix) const = 0;
+  /// Writes spread^2 R R'.
+  virtual void write_matrix(double spread, double* matrix) const = 0;
 
   /// Writes R v, and uses up v.
   virtual void multiply(double* v, double* product) const = 0;

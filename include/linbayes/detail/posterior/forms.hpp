@@ -24,7 +24,7 @@ inline bool suits_wide_form(const PosteriorState& state, Index rows) {
          are_wide(rows, state.terms().size() - 1);
 }
 
-inline void keep(PosteriorState& state, WidePosterior&& next) {
+LINBAYES_COLD inline void keep(PosteriorState& state, WidePosterior&& next) {
   state.factored = std::move(next.reduced);
   state.wide = std::move(next.wide);
 }

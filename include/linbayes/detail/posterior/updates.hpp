@@ -36,8 +36,18 @@ LINBAYES_ENTRY void add_to_posterior(PosteriorState& state, const Rows& rows) {
 
 LINBAYES_ENTRY void add_to_posterior(PosteriorState& state, const SummaryState& summary) {
   const Layout layout = state.layout();
+  if (!summary.held) {  // A merge needs no copy to be safe.
+    change_as_tall(state, [&](FactoredPosterior& tall) {
+      learn(tall, [&] {
+        add_summary(tall.rows, summary, layout);
+        tall.count_rows(summary.tally().count);
+        return true;
+      });
+    });
+    return;
+  }
   learn_rows(
-      state, summary.most_rows(), [&](HeldRows& held) { held.add(*summary.held, layout); },
+      state, summary.held->size(), [&](HeldRows& held) { held.add(*summary.held, layout); },
       [&](FactoredRows& next) { add_summary(next, summary, layout); });
 }
 

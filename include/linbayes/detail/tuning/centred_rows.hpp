@@ -3,11 +3,41 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <utility>
 
 #include "linbayes/detail/ingest/held_rows.hpp"
+#include "linbayes/detail/input/table.hpp"
 #include "linbayes/detail/kernels/loops.hpp"
 
 namespace linbayes::detail {
+
+/// The first rows of a matrix, each times its scale.
+class ScaledTable final : public Table {
+ public:
+  ScaledTable(const Matrix& matrix, Vector scales)
+      : Table(scales.size(), matrix.columns(), 0), matrix_(matrix), scales_(std::move(scales)) {}
+
+  [[nodiscard]] bool is_thread_safe() const override { return true; }
+  [[nodiscard]] double at(Index row, Index column) const override {
+    return scales_[row] * matrix_(row, column);
+  }
+
+  void copy_column(Index column, Index first, Index count, double* target) const override {
+    transform(
+        count, target, [](const auto& a, const auto& b) { return a * b; }, &scales_[first],
+        &matrix_(first, column));
+  }
+
+  /// A target's origin must be 0, and its rows' scales 1.
+  void pack(Index first, Selection selection, const PackTarget& target) const override {
+    pack_from(Strided<double>{&matrix_(first, 0), 1, matrix_.rows()}, selection,
+              {target.block, target.origin, &scales_[first]});
+  }
+
+ private:
+  const Matrix& matrix_;
+  Vector scales_;
+};
 
 /// Held rows, weighted, about their mean and in one row fewer; or without an intercept, about 0.
 /// Each is taken about the mean of those before it (Welford 1962), from the heaviest on. Inputs
@@ -36,17 +66,26 @@ struct CentredRows {
     const Index height = layout.kept.count + rows.outputs();
     transposed = Matrix(height, rows.size() - (has_mean ? 1 : 0));
     Vector offsets(height);
+    Vector origin(height);
+    for (Index i = 0; i < height; ++i) {
+      origin[i] = means[layout.source_of(i)];
+    }
     for (Index row = 0, next = 0; row < rows.size(); ++row) {
       if (row == heaviest) {
         continue;
       }
       double* const centred = transposed.column(next++);
       const double* const x = rows.x(row, room.data());
-      for (Index i = 0; i < height; ++i) {
-        const Index j = layout.source_of(i);
-        centred[i] =
-            (j < rows.inputs() ? x[j] : rows.y(row)[j - rows.inputs()]) - means[j] - offsets[i];
+      for (Index i = 0; i < layout.kept.count; ++i) {
+        centred[i] = x[item(inputs, i)];
       }
+      std::copy_n(rows.y(row), rows.outputs(), centred + layout.kept.count);
+      transform(
+          height, centred,
+          [](const auto& value, const auto& shift, const auto& offset) {
+            return value - shift - offset;
+          },
+          centred, origin.data(), offsets.data());
       const double weight = rows.weight(row);
       const double share = has_mean ? weight / (total_weight += weight) : 0;
       add_multiple(offsets.data(), share, centred, height);
@@ -63,18 +102,12 @@ struct CentredRows {
   }
 
   /// The part of `transposed` for the inputs, with input j multiplied by scales[j].
-  [[nodiscard]] Matrix scaled_inputs(const Vector& scales) const {
+  [[nodiscard]] ScaledTable scaled_inputs(const Vector& scales) const {
     Vector own(std::ssize(inputs));
     for (Index i = 0; i < own.size(); ++i) {
       own[i] = scales[item(inputs, i)];
     }
-    Matrix scaled(own.size(), transposed.columns());
-    for (Index row = 0; row < scaled.columns(); ++row) {
-      transform(
-          own.size(), scaled.column(row), [](const auto& a, const auto& b) { return a * b; },
-          own.data(), transposed.column(row));
-    }
-    return scaled;
+    return {transposed, std::move(own)};
   }
 
   /// Writes a column for each output.

@@ -27,7 +27,8 @@ struct ColumnSizes {
     return sizes;
   }
 
-  [[nodiscard]] static ColumnSizes of(const HeldRows& rows, const CentredRows& centred) {
+  [[nodiscard]] LINBAYES_COLD static ColumnSizes of(const HeldRows& rows,
+                                                    const CentredRows& centred) {
     const Index size = 1 + centred.means.size();
     ColumnSizes sizes{Vector(size), Vector(size)};
     const Matrix& values = centred.transposed;

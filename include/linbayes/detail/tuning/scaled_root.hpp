@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linbayes/detail/input/table.hpp"
 #include "linbayes/detail/kernels/bidiagonalize.hpp"
 #include "linbayes/detail/linalg/factor.hpp"
 
@@ -38,10 +39,10 @@ class ScaledRoot {
   }
 
   /// From the transpose of A, for wide rows, which leave no residuals. B is left to the caller.
-  LINBAYES_OUTLINE ScaledRoot(const Matrix& inputs, Index outputs)
+  LINBAYES_OUTLINE ScaledRoot(const Table& inputs, Index outputs)
       : ScaledRoot(inputs.rows(), outputs, inputs.columns(), false) {
     for (Index i = 0; i < rank_; ++i) {
-      std::copy_n(inputs.column(i), inputs_, transposed().column(i));
+      inputs.copy_column(i, 0, inputs_, transposed().column(i));
     }
   }
 

@@ -200,7 +200,7 @@ class TuningData {
  private:
   [[nodiscard]] double constant() const { return intercept_ == Intercept::yes ? 1 : 0; }
 
-  [[nodiscard]] ScaledRoot wide_root(const Matrix& transposed_inputs) const {
+  [[nodiscard]] ScaledRoot wide_root(const Table& transposed_inputs) const {
     ScaledRoot root(transposed_inputs, outputs_);
     held_->write_outputs(root.targets());
     return root;
@@ -208,7 +208,7 @@ class TuningData {
 
   /// The evidence depends on the scaled rows Z only through Z Z', so any root of that will do for
   /// Z.
-  [[nodiscard]] LINBAYES_OUTLINE ScaledRoot turned_root(const Vector& scales) const {
+  [[nodiscard]] LINBAYES_COLD ScaledRoot turned_root(const Vector& scales) const {
     // Here each row is a column, with an even share of the errors.
     Factor kernel = factor_tall(held_->scaled_inputs(scales));
     const Index rows = kernel.size() - 1;
@@ -225,7 +225,7 @@ class TuningData {
     const Matrix turned = lower_root(kernel, 1);
     const Index rank = kernel.rank();
     if (rank == rows) {
-      return wide_root(transposed(turned));
+      return wide_root(table_of(turned.data(), rows, rows));
     }
 
     // Rows that repeat others leave residuals.
@@ -236,7 +236,7 @@ class TuningData {
       }
     }
     held_->write_outputs(table.column(rank));
-    return {factor_tall(table), Vector(rank, 1)};
+    return {factor_tall(table_of(table)), Vector(rank, 1)};
   }
 
   void drop_lost_directions() {
@@ -264,7 +264,7 @@ class TuningData {
     }
   }
 
-  void check_not_collinear(const SummaryState& summary) const {
+  LINBAYES_COLD void check_not_collinear(const SummaryState& summary) const {
     FactoredRows alone{{1 + outputs_, intercept_}, {}};
     add_summary(alone, summary, {inputs_, outputs_, {0}});
     if (const Index column = first_dependent_column(alone.factor, 1 + outputs_, tally_.roundings);

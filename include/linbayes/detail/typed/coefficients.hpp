@@ -5,9 +5,8 @@
 #include <random>
 #include <utility>
 
-#include "linbayes/core/draw.hpp"
 #include "linbayes/detail/typed/draws.hpp"
-#include "linbayes/distributions/matrix_t.hpp"
+#include "linbayes/detail/typed/output.hpp"
 
 // Coefficients as users see them, after any change of basis.
 namespace linbayes::detail {
@@ -41,9 +40,9 @@ Eigen::Matrix<double, Outputs, Outputs> noise_root(const PosteriorState& state) 
       [&](Index i, Index j) { return i >= j ? state.factored.noise_root(i, j) : 0; });
 }
 
-template <Real Scalar, int Outputs>
-ByOutputs<Outputs, MultivariateT<Scalar>, MatrixT<Scalar, Outputs>> coefficients_of(
-    const PosteriorState& state, const SharedChange& change) {
+/// As a MultivariateT, or for many outputs a MatrixT.
+template <class Distribution, Real Scalar, int Outputs>
+Distribution coefficients_of(const PosteriorState& state, const SharedChange& change) {
   check_proper(state);
   Matrix solved(state.terms().size(), state.outputs());
   for (Index output = 0; output < solved.columns(); ++output) {
@@ -61,14 +60,13 @@ ByOutputs<Outputs, MultivariateT<Scalar>, MatrixT<Scalar, Outputs>> coefficients
   }
 }
 
-template <Real Scalar, int Inputs, int Outputs, std::uniform_random_bit_generator Engine>
-Draw<Scalar, Inputs, Outputs> sample_of(const PosteriorState& state, const SharedChange& change,
-                                        Engine& engine) {
+template <class Draw, int Outputs, std::uniform_random_bit_generator Engine>
+Draw sample_of(const PosteriorState& state, const SharedChange& change, Engine& engine) {
   const Index outputs = state.outputs();
   Scratch solved(state.terms().size() * outputs);
   Buffer<Outputs == Eigen::Dynamic ? line : Outputs * Outputs> root(outputs * outputs);
   draw_from(state, engine, root.data(), solved.data());
-  Draw<Scalar, Inputs, Outputs> draw;
+  Draw draw;
   write_coefficients(state, change, solved.data(), draw.coefficients);
   draw.noise_variance =
       tabulate<decltype(draw.noise_variance)>(outputs, outputs, [&](Index i, Index j) {

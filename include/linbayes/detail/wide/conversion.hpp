@@ -11,9 +11,10 @@ namespace linbayes::detail {
 
 /// Forgetting fades the held rows' weights, which gives a new factor of them the right precision.
 /// This gives it the rest: the mean and the scatter, which forgetting kept, and the evidence so
-/// far. `form` reads `target`.
-template <class Form>
-void carry_over(const WideForm& source, const Form& form, FactoredPosterior& target) {
+/// far. If `target` is wide, `form` reads it.
+LINBAYES_COLD inline void carry_over(const WideForm& source, FactoredPosterior& target,
+                                     const WideForm* form = nullptr) {
+  const double* const origin = form != nullptr ? form->origin() : target.factor().origin();
   const FactoredPosterior& old = source.reduced;
   const Index size = source.prior->coefficients.size();
   const Index first = target.first_output();
@@ -21,11 +22,13 @@ void carry_over(const WideForm& source, const Form& form, FactoredPosterior& tar
   for (Index output = 0; output < old.outputs(); ++output) {
     Vector mean(std::max(size, first));
     source.solve(output, mean.data());
-    mean[0] += source.origin()[size + output] - form.origin()[size + output];
+    mean[0] += source.origin()[size + output] - origin[size + output];
     for (Index j = 1; j < size; ++j) {
-      mean[0] += (form.origin()[j] - source.origin()[j]) * mean[j];
+      mean[0] += (origin[j] - source.origin()[j]) * mean[j];
     }
-    form.reduce(output, mean.data());
+    if (form != nullptr) {
+      form->reduce(output, mean.data());
+    }
     for (Index i = 0; i < first; ++i) {
       factor.row(i)[first + output] =
           factor.pivot(i) > 0 ? unit_times(factor, i, mean.data(), first) : 0;
@@ -45,14 +48,14 @@ void carry_over(const WideForm& source, const Form& form, FactoredPosterior& tar
 }
 
 /// The one way from the wide form to the tall. It takes O(d^2) memory.
-LINBAYES_OUTLINE inline FactoredPosterior to_tall(const WideForm& source) {
+LINBAYES_COLD inline FactoredPosterior to_tall(const WideForm& source) {
   const HeldRows& rows = source.wide->rows;
   FactoredPosterior tall = factor_prior(source.prior, rows.outputs());
   if (rows.size() > 0) {
     learn_batch(tall, [&](FactoredRows& next) { add_held(next, rows, rows.layout()); });
   }
   if (source.reduced.past.has_forgotten) {
-    carry_over(source, TallForm(tall), tall);
+    carry_over(source, tall);
   }
   return tall;
 }

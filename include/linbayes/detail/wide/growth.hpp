@@ -19,16 +19,12 @@ inline bool awaits_rows(const CoefficientPrior& prior, Index rows) {
   return prior.flat_directions() > rows + 64;
 }
 
-/// With no directions yet, and own columns for the flat slopes alone.
-inline Subspace blank_subspace(const CoefficientPrior& prior, const HeldRows& rows) {
+/// With its origin and scales alone.
+LINBAYES_COLD inline Subspace blank_subspace(const CoefficientPrior& prior, const HeldRows& rows) {
   const Index inputs = rows.inputs();
   Subspace subspace{Vector(1 + inputs + rows.outputs()), Vector(inputs), {}, {}, {}};
-  for (Index j = 0; j < inputs && !awaits_rows(prior, rows.size()); ++j) {
-    if (prior.pivots[1 + j] > 0) {
-      subspace.scales[j] = 1 / std::sqrt(prior.pivots[1 + j]);
-    } else {
-      subspace.own.push_back(j);
-    }
+  for (Index j = 0; j < inputs; ++j) {
+    subspace.scales[j] = prior.pivots[1 + j] > 0 ? 1 / std::sqrt(prior.pivots[1 + j]) : 0;
   }
   if (prior.has_flat_intercept() && rows.size() > 0) {
     // The median of three rows is not a spike, and for sparse rows it is sparse.
@@ -46,24 +42,13 @@ inline Subspace blank_subspace(const CoefficientPrior& prior, const HeldRows& ro
   return subspace;
 }
 
-/// Lengthens Q to hold each input that these rows touch.
-inline void span_inputs(WideRows& wide, Index first, Index end) {
+/// Lengthens Q to hold each input that a row has touched.
+LINBAYES_COLD inline void span_inputs(WideRows& wide) {
   Subspace& subspace = wide.subspace;
-  const auto is_full = [&] {
-    return std::ssize(subspace.spanned) + std::ssize(subspace.own) == subspace.inputs();
-  };
-  if (is_full()) {
-    return;
-  }
-  Vector z(subspace.inputs());
-  Vector squares(subspace.inputs());
-  for (Index row = first; row < end; ++row) {
-    subspace.scale(wide.rows.x(row, z.data()), z.data());
-    add_squares(squares.data(), 1, z.data(), z.size());
-  }
-  subspace.gather(squares.data(), z.data());
-  for (Index j = 0; j < squares.size(); ++j) {
-    if (squares[j] > 0) {
+  Vector others = wide.reach;
+  subspace.gather(others.data(), Vector(others.size()).data());
+  for (Index j = 0; j < others.size(); ++j) {
+    if (others[j] > 0) {
       subspace.spanned.push_back(j);
     }
   }
@@ -71,11 +56,12 @@ inline void span_inputs(WideRows& wide, Index first, Index end) {
 
 /// Widens Q until it spans these rows. Returns their own columns and coordinates, and perhaps some
 /// columns to spare.
-inline Matrix span_rows(WideRows& wide, Index first, Index end) {
-  span_inputs(wide, first, end);
+LINBAYES_COLD inline Matrix span_rows(WideRows& wide, Index first, Index end) {
+  span_inputs(wide);
   Subspace& subspace = wide.subspace;
   const Index own = std::ssize(subspace.own);
   Matrix values(end - first, subspace.reduced_size() + end - first);
+  const bool in_order = subspace.spans_in_order();
   Vector z(subspace.inputs());
   LongVectors room(std::ssize(subspace.spanned), std::min(values.rows(), Directions::batch));
   for (Index start = 0; start < values.rows(); start += room.count()) {
@@ -85,8 +71,10 @@ inline Matrix span_rows(WideRows& wide, Index first, Index end) {
       for (Index j = 0; j < own; ++j) {
         values(start + i, j) = x[item(subspace.own, j)];
       }
-      subspace.scale(x, z.data());
-      subspace.gather(z.data(), batch.column(i));
+      subspace.scale(x, in_order ? batch.column(i) : z.data());
+      if (!in_order) {
+        subspace.gather(z.data(), batch.column(i));
+      }
     }
     const Matrix coordinates = subspace.directions.span(batch);
     for (Index i = 0; i < batch.columns; ++i) {
@@ -99,7 +87,7 @@ inline Matrix span_rows(WideRows& wide, Index first, Index end) {
 }
 
 /// Gives a reduced posterior the last coordinates of this prior, at which its rows were 0.
-inline void add_coordinates(FactoredPosterior& reduced, SharedPrior prior) {
+LINBAYES_COLD inline void add_coordinates(FactoredPosterior& reduced, SharedPrior prior) {
   const Index place = reduced.first_output();
   const Index count = prior->coefficients.size() - place;
   reduced.prior = std::move(prior);
@@ -117,7 +105,7 @@ inline void add_coordinates(FactoredPosterior& reduced, SharedPrior prior) {
 
 /// Own columns and outputs have the held rows' errors. Coordinates have those of a whole row's
 /// length.
-inline void set_errors(Factor& factor, const WideRows& wide) {
+LINBAYES_COLD inline void set_errors(Factor& factor, const WideRows& wide) {
   const Subspace& subspace = wide.subspace;
   double* const errors = factor.given_errors();
   factor.write_squares(errors);
@@ -133,9 +121,9 @@ inline void set_errors(Factor& factor, const WideRows& wide) {
 }
 
 /// Learns from the held rows from `first` to `end`, which have this tally.
-LINBAYES_OUTLINE inline void learn_held(const PriorState& prior, WideRows& wide,
-                                        FactoredPosterior& reduced, Index first, Index end,
-                                        const Tally& tally) {
+LINBAYES_COLD inline void learn_held(const PriorState& prior, WideRows& wide,
+                                     FactoredPosterior& reduced, Index first, Index end,
+                                     const Tally& tally) {
   if (first == end) {
     return;
   }
@@ -154,19 +142,24 @@ struct WidePosterior {
   FactoredPosterior reduced;
 };
 
-/// Starts again from no rows, with these own columns too.
-inline FactoredPosterior restart(const PriorState& prior, WideRows& wide, const Indices& more_own) {
+/// Starts again from no rows. The inputs of scale 0 get their own columns, and so do these.
+LINBAYES_COLD inline FactoredPosterior restart(const PriorState& prior, WideRows& wide,
+                                               const Indices& more_own) {
   Subspace& subspace = wide.subspace;
   for (const Index j : more_own) {
-    if (subspace.scales[j] > 0) {
-      subspace.own.insert(std::lower_bound(subspace.own.begin(), subspace.own.end(), j), j);
-    }
     subspace.scales[j] = wide.reach[j] = 0;
+  }
+  const bool waits = awaits_rows(prior.coefficients, wide.rows.size());
+  subspace.own.clear();
+  for (Index j = 0; j < subspace.inputs() && !waits; ++j) {
+    if (subspace.scales[j] == 0) {
+      subspace.own.push_back(j);
+    }
   }
   subspace.spanned.clear();
   subspace.directions = {};
   FactoredPosterior reduced = factor_prior(reduce_prior(prior, wide), wide.rows.outputs());
-  if (awaits_rows(prior.coefficients, wide.rows.size())) {
+  if (waits) {
     reduced.unsettled.has_flat = true;
     reduced.rows.tally = wide.rows.tally;
     reduced.dof = prior.dof(wide.rows.outputs()) + wide.rows.tally.count;
@@ -175,7 +168,7 @@ inline FactoredPosterior restart(const PriorState& prior, WideRows& wide, const 
 }
 
 /// Before any row.
-inline WidePosterior empty_wide(const PriorState& prior, Index outputs) {
+LINBAYES_COLD inline WidePosterior empty_wide(const PriorState& prior, Index outputs) {
   auto wide = std::make_shared<WideRows>(WideRows{{prior.coefficients.size() - 1, outputs}});
   wide->subspace = blank_subspace(prior.coefficients, wide->rows);
   wide->reach = Vector(wide->rows.inputs());
@@ -185,8 +178,7 @@ inline WidePosterior empty_wide(const PriorState& prior, Index outputs) {
 
 /// The posterior after these rows too, in O(n d) each, unless they call for other own columns.
 /// Nothing, if their scaled values are out of range.
-LINBAYES_OUTLINE inline std::optional<WidePosterior> grow(const WideForm& old,
-                                                          const HeldRows& added) {
+LINBAYES_COLD inline std::optional<WidePosterior> grow(const WideForm& old, const HeldRows& added) {
   const PriorState& prior = *old.prior;
   const Index seen = old.wide->rows.size();
   const auto wide = std::make_shared<WideRows>(*old.wide);
@@ -217,7 +209,8 @@ LINBAYES_OUTLINE inline std::optional<WidePosterior> grow(const WideForm& old,
   if (!continues && has_forgotten) {
     learn_held(prior, *wide, reduced, 0, seen, old.wide->rows.tally);
     const SharedWideRows view = wide;
-    carry_over(old, WideForm(old.prior, view, reduced), reduced);
+    const WideForm form(old.prior, view, reduced);
+    carry_over(old, reduced, &form);
   }
   if (continues || has_forgotten) {
     learn_held(prior, *wide, reduced, seen, size, added.tally);

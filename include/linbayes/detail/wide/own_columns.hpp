@@ -4,7 +4,6 @@
 #include <cmath>
 #include <iterator>
 #include <utility>
-#include <vector>
 
 #include "linbayes/detail/wide/subspace.hpp"
 
@@ -12,37 +11,39 @@
 namespace linbayes::detail {
 
 /// Takes the rows from `first` on into `reach`. Returns false if any is too large to square.
-inline bool extend_reach(WideRows& wide, Index first) {
+LINBAYES_COLD inline bool extend_reach(WideRows& wide, Index first) {
   const Index inputs = wide.subspace.inputs();
   Vector z(inputs);
   for (Index row = first; row < wide.rows.size(); ++row) {
     wide.subspace.scale(wide.rows.x(row, z.data()), z.data());
-    const double root = std::sqrt(wide.rows.weight(row));
-    if (!is_below(squared_norm(z.data(), inputs) * std::max(root * root, 1.0),
+    const double weight = wide.rows.weight(row);
+    if (!is_below(squared_norm(z.data(), inputs) * std::max(weight, 1.0),
                   square(largest_value) / 1e20)) {
       return false;
     }
-    for (Index j = 0; j < inputs; ++j) {
-      wide.reach[j] = std::max(wide.reach[j], root * std::abs(z[j]));
-    }
+    add_squares(wide.reach.data(), weight, z.data(), inputs);
   }
   return true;
 }
 
 /// Coordinates have errors relative to a whole row's length. So a few inputs that dwarf both the
 /// others and the prior's unit would cost the others their digits.
-inline void find_outsized(const Vector& reach, Indices& found) {
+LINBAYES_COLD inline void find_outsized(const Vector& reach, Indices& found) {
   constexpr Index most = 64;
-  constexpr double ratio = 1e5;
+  constexpr double ratio = square(1e5);
   if (first_not_below(reach.data(), reach.size(), ratio) == reach.size()) {
     return;
   }
-  Vector sorted = reach;
-  double* const usual =
-      sorted.end() - 1 - std::min(most, count_nonzero(reach.data(), reach.size()) / 2);
-  std::nth_element(sorted.begin(), usual, sorted.end());
+  // The largest few, in falling order.
+  Vector largest(1 + std::min(most, count_nonzero(reach.data(), reach.size()) / 2));
+  const double& usual = largest[largest.size() - 1];
+  for (double value : reach) {
+    for (Index k = value > usual ? 0 : largest.size(); k < largest.size(); ++k) {
+      value = value > largest[k] ? std::exchange(largest[k], value) : value;
+    }
+  }
   for (Index j = 0; j < reach.size(); ++j) {
-    if (reach[j] > ratio * std::max(*usual, 1.0)) {
+    if (reach[j] > ratio * std::max(usual, 1.0)) {
       found.push_back(j);
     }
   }
@@ -59,7 +60,7 @@ class Variation {
   }
 
   /// Those of these columns of [1 X] that the rows from `first` on move by more than rounding.
-  [[nodiscard]] Indices varying(const Indices& columns, Index first) {
+  [[nodiscard]] LINBAYES_COLD Indices varying(const Indices& columns, Index first) {
     Vector squares(rows_.inputs());
     double weight = 0;
     for (Index row = first; row < rows_.size(); ++row) {
@@ -82,7 +83,7 @@ class Variation {
   }
 
   /// A column for each of those, with only the rows that differ in any.
-  [[nodiscard]] Matrix differences(const Indices& columns) {
+  [[nodiscard]] LINBAYES_COLD Matrix differences(const Indices& columns) {
     Indices differing;
     for (Index row = 0; row < rows_.size(); ++row) {
       const double* const x = rows_.x(row, room_.data());
@@ -110,8 +111,8 @@ class Variation {
 /// A dormant column wakes when it is no combination of the constant and the dormant columns before
 /// it, so no more can wake than there are rows. This finds them by elimination, given that rows
 /// from `first` on are new. The reduced factor has the last word on each.
-inline void find_waking(const WideRows& wide, const CoefficientPrior& prior, Index first,
-                        Indices& found) {
+LINBAYES_COLD inline void find_waking(const WideRows& wide, const CoefficientPrior& prior,
+                                      Index first, Indices& found) {
   Variation variation(wide.rows, prior.intercept);
   if (variation.varying(prior.dormant, first).empty()) {
     return;
@@ -119,11 +120,13 @@ inline void find_waking(const WideRows& wide, const CoefficientPrior& prior, Ind
   const Indices columns = variation.varying(prior.dormant, 0);
   Matrix table = variation.differences(columns);
   const Index height = table.rows();
-  std::vector<std::pair<Index, Index>> pivots;  // Each one's row and column.
-  for (Index j = 0; j < table.columns() && std::ssize(pivots) < height; ++j) {
+  Indices pivots;  // Each one's row and column.
+  for (Index j = 0; j < table.columns() && std::ssize(pivots) < 2 * height; ++j) {
     double* const column = table.column(j);
     const double length = safe_norm(column, height);
-    for (const auto& [row, earlier] : pivots) {
+    for (Index k = 0; k < std::ssize(pivots); k += 2) {
+      const Index row = item(pivots, k);
+      const Index earlier = item(pivots, k + 1);
       if (column[row] != 0) {
         add_multiple(column, -column[row] / table(row, earlier), table.column(earlier), height);
       }
@@ -131,7 +134,8 @@ inline void find_waking(const WideRows& wide, const CoefficientPrior& prior, Ind
     const double* const largest = std::max_element(
         column, column + height, [](double a, double b) { return std::abs(a) < std::abs(b); });
     if (std::abs(*largest) > rounding_bound<> * length) {
-      pivots.emplace_back(largest - column, j);
+      pivots.push_back(largest - column);
+      pivots.push_back(j);
       if (!is_among(item(columns, j) - 1, wide.subspace.own)) {
         found.push_back(item(columns, j) - 1);
       }

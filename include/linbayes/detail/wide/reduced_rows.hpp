@@ -18,8 +18,8 @@ struct ReducedRows {
 };
 
 /// If `root` is given, each row's part outside the span goes at the end of its row there.
-LINBAYES_OUTLINE inline ReducedRows reduce_rows(const WideRows& wide, const Rows& rows, Index first,
-                                                Index count, Matrix* root = nullptr) {
+LINBAYES_COLD inline ReducedRows reduce_rows(const WideRows& wide, const Rows& rows, Index first,
+                                             Index count, Matrix* root = nullptr) {
   const Subspace& subspace = wide.subspace;
   const Index inputs = subspace.inputs();
   const Index own = std::ssize(subspace.own);
@@ -28,7 +28,8 @@ LINBAYES_OUTLINE inline ReducedRows reduce_rows(const WideRows& wide, const Rows
   ReducedRows result{{count, own + rank}, Vector(count), {count, wide.outside_means.columns()}};
   const Rows x{rows.x, rows.inputs, nullptr, nullptr, WeightKind::none};
   RowReader reader(x);
-  Vector z(inputs);
+  const bool in_order = subspace.spans_in_order();
+  Vector spare(in_order ? 0 : inputs);
   LongVectors room(length, std::min(count, Directions::batch));
   for (Index start = 0; start < count; start += room.count()) {
     const BlockView batch = room.view().left(std::min(room.count(), count - start));
@@ -37,13 +38,16 @@ LINBAYES_OUTLINE inline ReducedRows reduce_rows(const WideRows& wide, const Rows
       for (Index j = 0; j < own; ++j) {
         result.values(i, j) = row[item(subspace.own, j)];
       }
-      subspace.scale(row, z.data());
+      double* const z = in_order ? batch.column(i - start) : spare.data();
+      subspace.scale(row, z);
       for (Index output = 0; output < result.outside_fits.columns(); ++output) {
-        result.outside_fits(i, output) = dot(z.data(), wide.outside_means.column(output), inputs);
+        result.outside_fits(i, output) = dot(z, wide.outside_means.column(output), inputs);
       }
-      subspace.gather(z.data(), batch.column(i - start));
-      result.outside[i] = length < inputs ? squared_norm(z.data(), inputs) : 0;
-      for (Index j = 0; root != nullptr && j < inputs; ++j) {
+      if (!in_order) {
+        subspace.gather(z, batch.column(i - start));
+        result.outside[i] = squared_norm(z, inputs);
+      }
+      for (Index j = 0; root != nullptr && !in_order && j < inputs; ++j) {
         (*root)(first + i, root->columns() - inputs + j) = z[j];
       }
     }
@@ -87,7 +91,7 @@ class WideProjector final : public Projector {
         rows_(rows),
         root_(root) {}
 
-  void project(Index first, BlockView view, Block& block) const override {
+  double project(Index first, BlockView view, Block& block) const override {
     const ReducedRows part = reduce_rows(wide_, rows_, first, view.rows, root_);
     SolvingProjector(reduced_,
                      {table_of(part.values), {inputs - 1}, nullptr, nullptr, WeightKind::none})
@@ -96,6 +100,7 @@ class WideProjector final : public Projector {
     for (Index output = 0; output < part.outside_fits.columns(); ++output) {
       add_multiple(view.column(inputs + output), -1, part.outside_fits.column(output), view.rows);
     }
+    return sum_of(block.leverages(), view.rows);
   }
 
  private:

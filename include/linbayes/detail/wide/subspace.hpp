@@ -34,7 +34,7 @@ struct Subspace {
   [[nodiscard]] Index reduced_size() const { return first_coordinate() + directions.size(); }
 
   /// Writes z.
-  void scale(const double* x, double* z) const {
+  LINBAYES_OUTLINE void scale(const double* x, double* z) const {
     transform(
         inputs(), z,
         [](const auto& value, const auto& shift, const auto& unit) {
@@ -55,8 +55,13 @@ struct Subspace {
     }
   }
 
+  /// Whether Q has an entry for every input, in their own order.
+  [[nodiscard]] bool spans_in_order() const {
+    return std::ssize(spanned) == inputs() && std::is_sorted(spanned.begin(), spanned.end());
+  }
+
   /// Takes Q Q'u out of u, and writes Q'u.
-  LINBAYES_OUTLINE void take_out(double* u, double* coordinates) const {
+  LINBAYES_COLD void take_out(double* u, double* coordinates) const {
     LongVectors entries(std::ssize(spanned), 1);
     gather(u, entries[0]);
     const Matrix found = directions.coordinates(entries.view());
@@ -66,7 +71,7 @@ struct Subspace {
   }
 
   /// u += Q coordinates
-  LINBAYES_OUTLINE void put_back(const double* coordinates, double* u) const {
+  LINBAYES_COLD void put_back(const double* coordinates, double* u) const {
     LongVectors entries(std::ssize(spanned), 1);
     gather(u, entries[0]);
     Matrix negated(directions.size(), 1);
@@ -80,7 +85,7 @@ struct Subspace {
 struct WideRows {
   HeldRows rows;  ///< So that the coordinates can be chosen again, or given up.
   Subspace subspace = {};
-  Vector reach = {};  ///< Each input's largest |z|, times the root of its row's weight.
+  Vector reach = {};  ///< Each input's weighted sum of z^2.
 
   /// For each output, the part of the slopes' scaled prior mean that is outside the span. It is
   /// empty for a mean of 0.
@@ -93,7 +98,7 @@ struct WideRows {
 using SharedWideRows = std::shared_ptr<const WideRows>;
 
 /// The prior over the reduced columns. It also sets the outside means.
-LINBAYES_OUTLINE inline SharedPrior reduce_prior(const PriorState& whole, WideRows& wide) {
+LINBAYES_COLD inline SharedPrior reduce_prior(const PriorState& whole, WideRows& wide) {
   const CoefficientPrior& prior = whole.coefficients;
   const Subspace& subspace = wide.subspace;
   const Index size = subspace.reduced_size();

@@ -18,7 +18,7 @@ class WideForm {
   [[nodiscard]] const double* origin() const { return subspace().origin.data(); }
 
   /// Independent normals have independent parts inside and outside the span.
-  void solve(Index output, double* values) const {
+  LINBAYES_COLD void solve(Index output, double* values) const {
     const Subspace& space = subspace();
     double* const u = values + 1;
     Vector own = take_own(values);
@@ -37,8 +37,9 @@ class WideForm {
     }
   }
 
-  /// Also returns the length of the scaled slopes' part outside the span.
-  double reduce(Index output, double* values) const {
+  /// Replaces coefficients with those of the reduced factor. Returns the length of the scaled
+  /// slopes' part outside the span.
+  LINBAYES_COLD double reduce(Index output, double* values) const {
     const Subspace& space = subspace();
     double* const u = values + 1;
     Vector own = take_own(values);
@@ -53,17 +54,18 @@ class WideForm {
   }
 
   /// Here the row is raw.
-  double project_row(const double* row, double* fitted) const {
-    double leverage = 0;
+  LINBAYES_COLD double project_row(const double* row, double* fitted) const {
     const Index inputs = subspace().inputs();
-    project({table_of(row + 1, 1, inputs), {inputs}, nullptr, nullptr, WeightKind::none},
-            [&](const Projected& block) {
-              leverage = *block.leverages;
-              for (Index output = 0; output < block.shortfalls.columns; ++output) {
-                fitted[output] = block.origins[output] - *block.shortfalls.column(output);
-              }
-            });
-    return leverage;
+    const ReducedRows one = reduce_rows(
+        *wide, {table_of(row + 1, 1, inputs), {inputs}, nullptr, nullptr, WeightKind::none}, 0, 1);
+    const Factor& factor = reduced.factor();
+    Vector shifted(factor.stride());
+    shifted[0] = factor.constant();
+    std::copy_n(one.values.data(), one.values.size(), &shifted[1]);
+    add_multiple(&shifted[1], -1, factor.origin() + 1, one.values.size());
+    const double leverage = TallForm(reduced).project_row(shifted.data(), fitted);
+    add_multiple(fitted, 1, one.outside_fits.data(), one.outside_fits.size());
+    return leverage + one.outside[0];
   }
 
   void project(const Rows& rows, Consumer consume) const {

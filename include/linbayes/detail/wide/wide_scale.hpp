@@ -24,9 +24,9 @@ class WideScale final : public ScaleMatrix {
     return marginals_.get([this] { return find_marginals(); })[j];
   }
 
-  void write_matrix(double* matrix) const override {
+  void write_matrix(double spread, double* matrix) const override {
     const SharedScale whole = scale_of(TallForm(to_tall(form())), change_);
-    whole->write_matrix(matrix);
+    whole->write_matrix(spread, matrix);
   }
 
   void multiply(double* v, double* product) const override {
