@@ -5,6 +5,7 @@
 #include <random>
 #include <utility>
 
+#include "linbayes/detail/base/checks.hpp"
 #include "linbayes/detail/typed/draws.hpp"
 #include "linbayes/detail/typed/output.hpp"
 
