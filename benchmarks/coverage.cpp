@@ -1,27 +1,145 @@
-// Prints the default fit's worst coverage for each shape, over signal-to-noise ratios.
+// Prints how well the intervals of `fit` and `fit_ard` hold, in simulation. An argument multiplies
+// the number of fits.
 
 #include <algorithm>
-#include <iomanip>
-#include <iostream>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "../tests/support/coverage_study.hpp"
 
-int main() {
-  const auto inputs = {1, 3, 10, 30, 100};
-  std::cout << "| rows |";
-  for (const int d : inputs) {
-    std::cout << " d = " << d << " |";
-  }
-  std::cout << "\n|--:|--:|--:|--:|--:|--:|\n" << std::fixed << std::setprecision(3);
-  for (const int n : {6, 12, 20, 30, 50, 100, 300}) {
-    std::cout << "| " << n << " |";
-    for (const int d : inputs) {
-      double worst = 1;
-      for (const double signal_to_noise : {0.05, 0.3, 1.0, 5.0, 30.0, 200.0}) {
-        worst = std::min(worst, coverage_study::measure({n, d, signal_to_noise}).worst());
+namespace {
+
+namespace study = coverage_study;
+using study::Cell;
+using study::Inputs;
+using study::Method;
+using study::Scores;
+using study::Truth;
+
+constexpr std::array input_names{"independent", "correlated", "near-duplicate", "skewed",
+                                 "one-hot"};
+constexpr std::array truth_names{"dense", "one", "few", "decaying", "difference", "none"};
+constexpr std::array methods{Method::fit, Method::fit_ard};
+
+/// Large fits vary less.
+int fits_for(const Cell& cell, double effort) {
+  return static_cast<int>(effort * (cell.inputs <= 10 ? 1500 : (cell.inputs <= 32 ? 400 : 60)));
+}
+
+std::vector<Cell> cells_of(Eigen::Index rows, Eigen::Index inputs) {
+  std::vector<Cell> cells;
+  for (std::size_t kind = 0; kind < input_names.size(); ++kind) {
+    for (const Truth truth :
+         {Truth::dense, Truth::one, Truth::few, Truth::decaying, Truth::difference}) {
+      for (const double snr : {0.05, 0.3, 1.0, 10.0, 1e3, 1e6}) {
+        cells.push_back({rows, inputs, snr, static_cast<Inputs>(kind), truth});
       }
-      std::cout << ' ' << worst << " |";
     }
-    std::cout << '\n';
+    cells.push_back({rows, inputs, 0, static_cast<Inputs>(kind), Truth::none});
   }
+  return cells;
+}
+
+/// Each shape's worst cells, and then each cell under 0.92 for observations or 0.90 for the
+/// noise-free value.
+void print_grid(double effort) {
+  std::puts("| n x d | `fit` | cells short | `fit_ard` | cells short |\n|---|--:|--:|--:|--:|");
+  std::string short_cells;
+  for (const auto& [rows, inputs] : {std::pair{6, 1},
+                                     {6, 3},
+                                     {12, 10},
+                                     {30, 3},
+                                     {30, 26},
+                                     {100, 30},
+                                     {300, 100},
+                                     {6, 10},
+                                     {30, 32},
+                                     {50, 100}}) {
+    std::printf("| %d x %d |", rows, inputs);
+    for (const Method method : methods) {
+      Scores worst{1, 1};
+      int count = 0;
+      for (const Cell& cell : cells_of(rows, inputs)) {
+        const Scores scores = study::measure(cell, method, fits_for(cell, effort));
+        worst = {std::min(worst.observation, scores.observation),
+                 std::min(worst.latent, scores.latent)};
+        if (scores.observation < 0.92 || scores.latent < 0.90) {
+          std::array<char, 128> text{};
+          std::snprintf(text.data(), text.size(), "%s, %d x %d, %s, %s, snr %g: %.3f / %.3f\n",
+                        method == Method::fit ? "fit" : "fit_ard", rows, inputs,
+                        input_names.at(static_cast<std::size_t>(cell.kind)),
+                        truth_names.at(static_cast<std::size_t>(cell.truth)), cell.signal_to_noise,
+                        scores.observation, scores.latent);
+          short_cells += text.data();
+          ++count;
+        }
+      }
+      std::printf(" %.3f / %.3f | %d |", worst.observation, worst.latent, count);
+    }
+    std::puts("");
+  }
+  std::printf("\n%s", short_cells.c_str());
+}
+
+void print_slopes(double effort) {
+  std::puts(
+      "\n| Inputs | Truth | n x d, snr | largest slope covered | by one precision | error over "
+      "that |\n|---|---|---|--:|--:|--:|");
+  for (const Inputs kind : {Inputs::independent, Inputs::correlated}) {
+    for (const Cell& cell :
+         {Cell{100, 30, 1, kind, Truth::one}, Cell{300, 100, 1, kind, Truth::one},
+          Cell{50, 100, 5, kind, Truth::one}, Cell{100, 30, 10, kind, Truth::few},
+          Cell{30, 26, 10, kind, Truth::few}, Cell{100, 30, 1, kind, Truth::dense},
+          Cell{60, 30, 10, kind, Truth::dense}}) {
+      const Scores own = study::measure(cell, Method::fit, static_cast<int>(500 * effort));
+      const Scores shared =
+          study::measure(cell, Method::one_precision, static_cast<int>(500 * effort));
+      std::printf("| %s | %s | %td x %td, %g | %.2f | %.2f | %.2f |\n",
+                  input_names.at(static_cast<std::size_t>(kind)),
+                  truth_names.at(static_cast<std::size_t>(cell.truth)), cell.rows, cell.inputs,
+                  cell.signal_to_noise, own.largest_slope, shared.largest_slope,
+                  own.error / shared.error);
+    }
+  }
+}
+
+template <class Measure>
+void print_both(const std::string& name, const Measure& measure) {
+  std::printf("| %s |", name.c_str());
+  for (const Method method : methods) {
+    const Scores scores = measure(method);
+    std::printf(" %.2f / %.2f |", scores.observation, scores.latent);
+  }
+  std::puts("");
+}
+
+void print_odd_rows(double effort) {
+  const auto fits = static_cast<int>(600 * effort);
+  std::puts("\n| Rows | `fit` | `fit_ard` |\n|---|--:|--:|");
+  for (const auto& [name, copies] : {std::pair{"three rows twice", study::Copies::three_rows_twice},
+                                     {"all twice", study::Copies::all_twice},
+                                     {"a bootstrap resample", study::Copies::bootstrap}}) {
+    for (const Cell& cell : {Cell{30, 32, 5, Inputs::independent, Truth::dense, copies},
+                             Cell{60, 30, 5, Inputs::independent, Truth::dense, copies}}) {
+      print_both(std::to_string(cell.rows) + " x " + std::to_string(cell.inputs) + ", " + name,
+                 [&](Method method) { return study::measure(cell, method, fits); });
+    }
+  }
+  for (const int levels : {5, 20, 50}) {
+    print_both("An unseen level, of " + std::to_string(levels),
+               [&](Method method) { return study::measure_unseen_level(levels, method, fits); });
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const double effort = argc > 1 ? std::strtod(argv[1], nullptr) : 1;
+  print_grid(effort);
+  print_slopes(effort);
+  print_odd_rows(effort);
 }

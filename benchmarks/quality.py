@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import norm
 from sklearn.linear_model import ARDRegression, BayesianRidge
 
 Array = NDArray[np.float64]
@@ -18,7 +19,7 @@ NORMAL_95 = 1.959964
 
 @dataclass
 class Problem:
-    """Gaussian inputs and unit noise. Only the first `rows` rows are fitted."""
+    """Only the first `rows` rows are fitted."""
 
     rows: int
     slopes: Array
@@ -33,6 +34,7 @@ class Fit:
     location: Array
     half_width: Array
     latent_half_width: Array
+    log_density: Array
 
 
 Method = Callable[[Problem], Fit]
@@ -45,14 +47,15 @@ def make_problem(generator: np.random.Generator, rows: int, slopes: Array) -> Pr
 
 def fit_linbayes(bridge: ctypes.CDLL, method: str, problem: Problem) -> Fit:
     estimates = np.empty(problem.slopes.size + 1)
-    predictions = np.empty((3, NEW_ROWS))
+    new_rows = len(problem.x) - problem.rows
+    predictions = np.empty((4, new_rows))
     bridge.fit_and_predict(
         method.encode(),
         problem.x.ctypes,
         problem.y.ctypes,
         problem.rows,
         problem.slopes.size,
-        NEW_ROWS,
+        new_rows,
         estimates.ctypes,
         predictions.ctypes,
     )
@@ -63,7 +66,9 @@ def fit_sklearn(model: ARDRegression | BayesianRidge, problem: Problem) -> Fit:
     model.fit(problem.x[: problem.rows], problem.y[: problem.rows])
     location, deviation = model.predict(problem.x[problem.rows :], return_std=True)
     latent = np.sqrt(np.maximum(deviation**2 - 1 / model.alpha_, 0))
-    return Fit(model.coef_, model.alpha_**-0.5, location, NORMAL_95 * deviation, NORMAL_95 * latent)
+    log_density = norm.logpdf(problem.y[problem.rows :], location, deviation)
+    widths = NORMAL_95 * deviation, NORMAL_95 * latent
+    return Fit(model.coef_, model.alpha_**-0.5, location, *widths, log_density)
 
 
 def coverages(problem: Problem, fit: Fit) -> list[float]:
@@ -145,7 +150,7 @@ def main() -> None:
     ridge = partial(fit_sklearn, BayesianRidge())
     print_coverage({"`fit`": partial(ours, "fit"), "`mackay`": mackay, "BayesianRidge": ridge})
     relevance = partial(fit_sklearn, ARDRegression())
-    print_ard({"`fit_ard`": partial(ours, "ard"), "ARDRegression": relevance})
+    print_ard({"`fit_ard`": partial(ours, "fit_ard"), "ARDRegression": relevance})
     print_agreement(mackay)
 
 

@@ -19,8 +19,8 @@ int main() {
   lb::Curve<> model(features,
                     lb::Prior<>::ridge(200, 0.01, lb::KnownNoise(0.01), lb::Intercept::no));
 
-  Eigen::VectorXd tried(30);
-  Eigen::VectorXd seen(30);
+  Eigen::VectorXd tried(60);
+  Eigen::VectorXd seen(60);
   Eigen::Index best = 0;
   for (Eigen::Index trial = 0; trial < tried.size(); ++trial) {
     model.sample_function(gaussian.engine).evaluate(settings).maxCoeff(&best);
@@ -30,7 +30,7 @@ int main() {
   }
 
   model.latent(settings).location().maxCoeff(&best);
-  std::cout << "Best setting after 30 trials: " << settings[best] << " (truly 2.58)\n";
+  std::cout << "Best setting after 60 trials: " << settings[best] << " (truly 2.58)\n";
   lb::Plot({.x_label = "setting", .y_label = "yield"})
       .points(tried, seen, "trials")
       .bands(model, -1, 5, {.label = "belief", .latent = true})

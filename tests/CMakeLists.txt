@@ -45,11 +45,13 @@ add_executable(linbayes_tests
   rank_test.cpp
   reference_values_test.cpp
   tuning/ard_test.cpp
+  tuning/coverage_test.cpp
   tuning/mackay_test.cpp
+  tuning/selection_test.cpp
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 17)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 set(filter "~[nist]~[.]")

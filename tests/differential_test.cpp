@@ -131,19 +131,25 @@ inline void check_against(const precise::Regression& oracle, const MatrixXd& poi
     }
     CHECK(location_error < tolerance);
     CHECK(scale_error < tolerance);
-    CHECK(model.dof() == oracle.dof());
+    CHECK(inside(model).factored.dof == oracle.dof());
     CHECK(std::abs(model.log_evidence() - oracle.log_evidence()) < tolerance * model.count());
   }
 }
 
-inline VectorXd precisions_of(const lb::Prior<>& prior) {
-  return prior.precision().diagonal().tail(prior.inputs());
+inline precise::Regression under_prior(const precise::Regression& oracle,
+                                       const lb::Prior<>& prior) {
+  const auto& terms = inside(prior).coefficients;
+  const Index slopes = terms.is_diagonal() ? 0 : prior.inputs();
+  return oracle.under(VectorXd::Map(terms.pivots.data() + 1, prior.inputs()),
+                      MatrixXd::NullaryExpr(slopes, slopes, [&](Index i, Index j) {
+                        return terms.unit(1 + i, 1 + j);
+                      }));
 }
 
 inline void check_tuners(const precise::Regression& oracle, const MatrixXd& points,
                          const routes::Named<lb::Summary<>>& summaries) {
   const lb::Summary<>& batch = summaries.front().second;
-  const VectorXd precisions = precisions_of(lb::tune(batch).prior);
+
   const auto classic =
       lb::fit(batch, lb::mackay(batch).prior).predict(points, lb::precision_weights(1));
   const auto pruned = lb::fit_ard(batch).predict(points, lb::precision_weights(1));
@@ -161,7 +167,7 @@ inline void check_tuners(const precise::Regression& oracle, const MatrixXd& poin
     CHECK(gap(lb::fit_ard(summary), pruned) < 1e-2);
   }
   INFO("the default fit");
-  check_against(oracle.under(precisions), points, tuned);
+  check_against(under_prior(oracle, lb::tune(batch).prior), points, tuned);
 }
 
 inline void check_seed(Index seed, double budget) {
@@ -182,7 +188,7 @@ inline void check_seed(Index seed, double budget) {
   models.emplace_back("fit", lb::fit(c.data.x, c.data.y, ridge, lb::precision_weights(c.weights)));
   {
     INFO("a ridge of " << precision);
-    check_against(oracle.under(precisions_of(ridge)), points, models);
+    check_against(under_prior(oracle, ridge), points, models);
   }
 
   // No route's errors may make its own rows look like others.

@@ -100,5 +100,5 @@ TEST_CASE("no part of a temporary is returned by reference") {
   STATIC_REQUIRE(std::is_object_v<decltype(std::declval<lb::Window<>>().prior())>);
   STATIC_REQUIRE(std::is_object_v<decltype(std::declval<lb::Mixture<>>()[0])>);
   const auto& scatter = model.noise_covariance().scatter();
-  CHECK(relative_error(scatter.value(), 5 * std::pow(model.noise_stddev(), 2)) < 1e-14);
+  CHECK(relative_error(scatter.value(), model.dof() * std::pow(model.noise_stddev(), 2)) < 1e-14);
 }

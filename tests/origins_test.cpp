@@ -64,7 +64,7 @@ TEST_CASE("a stuck sensor's slope is learned, by every route and under forgettin
     INFO(route);
     CHECK(std::abs(model.coefficients().location()[2] - 5) < 0.03);
     CHECK(model_distance(model, models.front().second, x.bottomRows(3)) < 1e-10);
-    CHECK(model.dof() == 10'098);
+    CHECK(relative_error(model.dof(), start.dof() + 10'000 - 1) < 1e-14);
   }
   CHECK(std::isfinite(lb::leave_one_out(models.front().second, x, y).log_score()));
 
@@ -88,7 +88,7 @@ TEST_CASE("constant columns that start to vary together leave the model proper")
   const lb::Posterior<> at_once = lb::fit(x, y, start.prior());
   for (const auto& [route, model] : models) {
     INFO(route);
-    CHECK(model.dof() == 58);
+    CHECK(relative_error(model.dof(), start.dof() + 40 - 1) < 1e-13);
     CHECK(std::abs(model.coefficients().location()[2] - 5) < 0.6);
     CHECK(model_distance(model, at_once, x.bottomRows(3)) < 1e-9);
   }
@@ -187,7 +187,7 @@ TEST_CASE("ARD on a polynomial does not depend on the origin") {
   const lb::Curve<> curve = lb::fit_ard(lb::Polynomial(3), x, y);
   const auto middle = curve.predict_one(x[4]);
   CHECK(std::abs(middle.location()) < 0.02);
-  CHECK(std::abs(middle.scale() - 0.1) < 0.01);
+  CHECK(std::abs(middle.scale() - 0.115) < 0.01);
   const VectorXd coefficients = curve.coefficients().location();
   CHECK(relative_error(coefficients[2] * step * step, 1) < 0.01);
   CHECK(relative_error(-coefficients[1] / (2 * coefficients[2]), x[4]) < 1e-3);

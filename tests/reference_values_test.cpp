@@ -16,7 +16,7 @@ TEST_CASE("the students under the default fit") {
   const auto batch = model.predict(VectorXd{{2, 5, 12}});
   CHECK((batch.location() - VectorXd{{43.4806146300, 54.6794612558, 80.8101033826}}).norm() < 1e-6);
   CHECK((batch.scale() - VectorXd{{6.0253734572, 5.5164451366, 7.4923314576}}).norm() < 1e-6);
-  CHECK(batch.dof() == 11);
+  CHECK(std::abs(batch.dof() - (11 - 0.97468635)) < 1e-8);
   CHECK(std::abs(model.noise_stddev() - 5.2972302601) < 1e-6);
   CHECK(std::abs(lb::tune(lb::summarize(hours, marks)).signal_to_noise - 3.20869799) < 1e-6);
 }

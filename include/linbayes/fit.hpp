@@ -118,8 +118,9 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
   return fit(summarize(x, y, weights), intercept);
 }
 
-/// The posterior under the prior that `ard` chooses. A pruned coefficient is exactly 0. The model
-/// still takes full rows, and costs what its kept inputs cost.
+/// The means of the model that `ard` chooses, in which a pruned coefficient is exactly 0. Its
+/// covariance allows for that choice: it is the default fit's, plus the square of the step between
+/// the two means.
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Posterior<Scalar, Inputs, Outputs> fit_ard(
     const Summary<Scalar, Inputs, Outputs>& summary, const ArdOptions& options = {}) {

@@ -55,7 +55,8 @@ TEST_CASE("with forgetting, the evidence is still the sum of one-step log densit
   const MatrixXd x = random.normal(400, 2);
   const MatrixXd y = (x * random.normal(2, 2) + random.normal(400, 2)).leftCols(GENERATE(1, 2));
   const double g = GENERATE(0.3, 0.9);
-  auto model = lb::fit(x.topRows(6), MatrixXd(y.topRows(6)));
+  auto model = lb::fit(x.topRows(6), y.topRows(6),
+                       lb::Prior<double, Eigen::Dynamic, Eigen::Dynamic>::ridge(2, 1));
   double expected = model.log_evidence();
   for (Index row = 6; row < 400; ++row) {
     model.forget(g);

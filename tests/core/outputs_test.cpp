@@ -34,7 +34,7 @@ TEST_CASE("the default fit of many outputs follows each output's unit") {
   const auto plain = lb::fit(x, y).predict(x);
   const auto scaled =
       lb::fit(x, MatrixXd((y.array() + 9).matrix() * units.asDiagonal())).predict(x);
-  CHECK(scaled.dof() == 25 - 3);
+  CHECK(relative_error(scaled.dof(), plain.dof()) < 1e-12);
   for (Index j = 0; j < 3; ++j) {
     CHECK(relative_error(scaled.location().col(j).array() / units[j] - 9, plain.location().col(j)) <
           1e-9);

@@ -287,7 +287,7 @@ TEST_CASE("no call on a wide model takes memory beyond a multiple of its rows", 
 
 TEST_CASE("a joint prediction of many rows forms no square matrix", "[heap]") {
   const auto [x, y] = Random(8).regression(40'000, 5);
-  const lb::Posterior<> before = lb::fit(x.topRows(20), y.head(20));
+  const lb::Posterior<> before = lb::fit(x.topRows(20), y.head(20), lb::Prior<>::ridge(5, 1));
   lb::Posterior<> after = before;
   after.update(x, y);
   std::mt19937 engine;

@@ -122,7 +122,7 @@ TEST_CASE("a batch gives what each of its rows gives") {
 
 TEST_CASE("the coefficients' joint density is the multivariate t's") {
   const auto [x, y] = Random(2).regression(10, 2);
-  const auto t = lb::fit(x, y).coefficients();
+  const auto t = lb::fit(x, y, lb::Prior<>::ridge(2, 1)).coefficients();
   const VectorXd offset{{0.3, -0.2, 0.5}};
   const auto cholesky = t.scale_matrix().llt();
   const double expected = std::lgamma(6) - std::lgamma(4.5) - 1.5 * std::log(9 * std::numbers::pi) -

@@ -56,8 +56,8 @@ TEST_CASE("a loaded model continues bit for bit") {
 }
 
 TEST_CASE("models of every format version still open, whole") {
-  const std::string folder =
-      LINBAYES_TESTS_DIR "/io/version_" + std::to_string(GENERATE(1, 2)) + "/";
+  const int version = GENERATE(1, 2);
+  const std::string folder = LINBAYES_TESTS_DIR "/io/version_" + std::to_string(version) + "/";
   std::stringstream stream;
   for (const std::string name : {"summary", "prior", "posterior", "window", "curve", "wide_summary",
                                  "wide_posterior", "float_window"}) {
@@ -65,6 +65,16 @@ TEST_CASE("models of every format version still open, whole") {
   }
   saved_models::All loaded = saved_models::load(stream);
   saved_models::All fresh = saved_models::make();
+  if (version == 1) {
+    // Tuned models keep the priors, and so the evidences, that they were saved with.
+    CHECK(relative_error(loaded.curve.log_evidence(), -66.8222758426916) < 1e-12);
+    CHECK(relative_error(loaded.wide_posterior.log_evidence(), -5.0280270761056) < 1e-12);
+    const MatrixXd data = saved_models::rows(40, 3);
+    const VectorXd y = data.rowwise().sum();
+    fresh.curve = lb::fit(fresh.curve.basis(), data.leftCols(2), y, loaded.curve.prior());
+    fresh.wide_posterior =
+        lb::fit(saved_models::wide_rows(), y.head(4), loaded.wide_posterior.prior());
+  }
   CHECK(relative_error(
             serialize_test::carry_on(loaded).cwiseQuotient(serialize_test::carry_on(fresh)),
             VectorXd::Ones(11)) < 1e-9);

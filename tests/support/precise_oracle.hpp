@@ -50,12 +50,17 @@ class Regression {
     }
   }
 
-  /// With these precisions on the slopes. 0 is flat.
-  [[nodiscard]] Regression under(const Eigen::VectorXd& precisions) const {
+  /// With precision U' D U on the slopes, for these entries of D. 0 is flat, and an empty U is the
+  /// identity.
+  [[nodiscard]] Regression under(const Eigen::VectorXd& precisions,
+                                 const Eigen::MatrixXd& unit = {}) const {
     Regression result = *this;
     for (Index j = 0; j < precisions.size(); ++j) {
       std::vector<Number> row(static_cast<std::size_t>(size_));
       row[static_cast<std::size_t>(1 + j)] = {1};
+      for (Index k = j + 1; k < unit.cols(); ++k) {
+        row[static_cast<std::size_t>(1 + k)] = {unit(j, k)};
+      }
       result.add(row, {precisions[j]});
       result.dof_ -= precisions[j] > 0 ? 0 : 1;
       result.log_constants_ += precisions[j] > 0 ? std::log(precisions[j]) : 0;

@@ -45,6 +45,10 @@ inline Eigen::MatrixXd rows(Eigen::Index count, Eigen::Index columns) {
   });
 }
 
+inline Eigen::MatrixXd wide_rows() {
+  return rows(4, 256).array() + Eigen::ArrayXd::LinSpaced(4, 0, 0.375).replicate(1, 256);
+}
+
 inline All make() {
   const Eigen::MatrixXd data = rows(40, 3);
   const auto x = data.leftCols(2);
@@ -52,8 +56,7 @@ inline All make() {
   const Eigen::Matrix2d scatter{{2, 1}, {1, 3}};
   const auto waves = lb::detail::Access::make<lb::Basis>(lb::detail::BasisState(
       {lb::detail::over_raw(lb::detail::Waves{lb::detail::matrix_of(scatter)}, 2, true)}));
-  const Eigen::MatrixXd wide =
-      rows(4, 256).array() + Eigen::ArrayXd::LinSpaced(4, 0, 0.375).replicate(1, 256);
+  const Eigen::MatrixXd wide = wide_rows();
   const Eigen::MatrixXf narrow = wide.cast<float>();
   All all{lb::summarize(x, y, lb::precision_weights(2)),
           {scatter, scatter, lb::InverseWishart(4, scatter)},

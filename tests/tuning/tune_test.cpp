@@ -1,29 +1,35 @@
-#include "support/coverage_study.hpp"
+#include <Eigen/SparseCore>
+
+#include "support/bytes.hpp"
 #include "support/data.hpp"
 
 namespace tune_test {
 
-/// The documented objective, from whole fits.
+/// The documented objective for one term, from whole fits.
 template <int Outputs>
 double objective(const lb::Summary<double, Eigen::Dynamic, Outputs>& summary,
                  const VectorXd& variances, double snr, lb::Intercept intercept) {
   const auto d = static_cast<double>(variances.size());
   const auto prior =
       lb::Prior<double, Eigen::Dynamic, Outputs>::diagonal(d * variances / snr, {}, intercept);
+  const double residuals = summary.count() - d - (intercept == lb::Intercept::yes ? 1 : 0);
+  const double limit =
+      residuals >= 1 ? 0.3 * static_cast<double>(summary.outputs()) * residuals : 1;
   return lb::fit(summary, prior).log_evidence() - std::log1p(1 / snr) -
-         std::min(1.0, d / summary.count()) * std::log1p(snr);
+         std::min({1.0, d / summary.count(), limit}) * std::log1p(snr);
 }
 
 template <int Outputs>
-void check_global_maximum(const MatrixXd& x,
+void check_global_maximum(const MatrixXd& raw,
                           const Eigen::Matrix<double, Eigen::Dynamic, Outputs>& y,
                           const VectorXd& w, lb::Intercept intercept) {
-  const auto summary = lb::summarize(x, y, lb::precision_weights(w));
   const Eigen::RowVectorXd centre =
-      (intercept == lb::Intercept::yes ? 1 / w.sum() : 0) * w.transpose() * x;
-  const VectorXd variances =
-      MatrixXd((x.rowwise() - centre).cwiseAbs2()).transpose() * w / summary.count();
-  const auto [prior, snr] = lb::tune(summary, {.intercept = intercept});
+      (intercept == lb::Intercept::yes ? 1 / w.sum() : 0) * w.transpose() * raw;
+  const VectorXd squares = MatrixXd((raw.rowwise() - centre).cwiseAbs2()).transpose() * w;
+  const MatrixXd x = raw * squares.cwiseSqrt().cwiseInverse().asDiagonal();
+  const auto summary = lb::summarize(x, y, lb::precision_weights(w));
+  const VectorXd variances = VectorXd::Constant(x.cols(), 1 / summary.count());
+  const auto [prior, snr] = lb::tune(summary, {.intercept = intercept, .shared_unit = true});
   CHECK(relative_error(prior.precision().diagonal().tail(x.cols()),
                        static_cast<double>(x.cols()) * variances / snr) < 1e-12);
   const double best = objective(summary, variances, snr, intercept);
@@ -37,7 +43,7 @@ void check_global_maximum(const MatrixXd& x,
 
 }  // namespace tune_test
 
-TEST_CASE("the default tuner finds the global maximum of its objective") {
+TEST_CASE("for one term, the default tuner finds the global maximum of its objective") {
   const Index seed = GENERATE(range(0, 60));
   CAPTURE(seed);
   Random random(seed);
@@ -104,7 +110,9 @@ TEST_CASE("without an intercept the default fit passes through 0") {
   const lb::Posterior<> model = lb::fit(x, y, lb::Intercept::no);
   CHECK(model.latent_one(0).interval(0.99).upper == 0);
   CHECK(model.coefficients().size() == 1);
-  CHECK(model.dof() == 6);
+  CHECK(relative_error(model.dof(), 5 + 1 / (1 + 6 * lb::tune(lb::summarize(x, y),
+                                                              {.intercept = lb::Intercept::no})
+                                                         .signal_to_noise)) < 1e-12);
 }
 
 TEST_CASE("the default fit refuses collinear outputs") {
@@ -114,10 +122,59 @@ TEST_CASE("the default fit refuses collinear outputs") {
   CHECK_INVALID(lb::fit(data.x, y), "column 1 of y", "collinear");
 }
 
-TEST_CASE("the default fit's 95% intervals cover") {
-  const auto [rows, inputs] = GENERATE(
-      table<Index, Index>({{12, 1}, {12, 5}, {12, 30}, {30, 10}, {30, 60}, {100, 3}, {100, 30}}));
-  const double signal_to_noise = GENERATE(0.05, 1.0, 200.0);
-  CAPTURE(rows, inputs, signal_to_noise);
-  CHECK(coverage_study::measure({rows, inputs, signal_to_noise}).worst() >= 0.88);
+TEST_CASE("copies of a few rows are found however they arrive, and only while they matter") {
+  const auto [x, y] = Random(3).regression(12, 11);
+  const auto dof_of = [](const lb::Summary<>& summary) { return lb::fit(summary).dof(); };
+  const lb::Summary<> once = lb::summarize(x, y);
+  lb::Summary<> merged = once;
+  merged.merge(reloaded(once));
+  lb::Summary<> streamed = lb::summarize(Eigen::SparseMatrix<double>(x.sparseView()), y);
+  for (Index row = 0; row < 12; ++row) {
+    streamed.add_one(x.row(row), y[row]);
+  }
+  const lb::Summary<> counted = lb::summarize(x, y, lb::count_weights(2));
+  CHECK(dof_of(counted) < 11);
+  CHECK(lb::fit(counted).noise_stddev() > lb::fit(once).noise_stddev() / 2);
+  CHECK(relative_error(dof_of(merged), dof_of(counted)) < 1e-9);
+  CHECK(relative_error(dof_of(streamed), dof_of(counted)) < 1e-9);
+
+  // A second reading at one x makes the repeats measurements. Many copies show that there is no
+  // noise.
+  streamed.add_one(x.row(0), y[0] + 1e-3);
+  CHECK(lb::fit(streamed).noise_stddev() < 1e-2);
+  CHECK(lb::fit(x, y, lb::count_weights(50)).noise_stddev() < 1e-9);
+}
+
+TEST_CASE("what tuning spent stays spent as rows come, and fades as they are forgotten") {
+  const auto [x, y] = Random(4).regression(40, 10);
+  lb::Posterior<> model = lb::fit(x.topRows(20), y.head(20));
+  const double spent = 19 - model.dof();
+  CHECK((spent > 8 && spent < 12));
+  model.update(x.bottomRows(20), y.tail(20));
+  CHECK(relative_error(model.dof(), 39 - spent) < 1e-14);
+  CHECK(model_distance(model, lb::fit(x, y, model.prior()), x) < 1e-12);
+  model.forget(0.5);
+  CHECK(relative_error(model.dof(), (39 - spent) / 2) < 1e-14);
+  CHECK(lb::fit(x.topRows(4), y.head(4), model.prior()).dof() == 1);
+}
+
+TEST_CASE("on collinear inputs the default prior is free of units, origins and order") {
+  Random random(5);
+  MatrixXd x = random.normal(50, 5);
+  x.col(1) = x.col(0) + 1e-3 * x.col(1);
+  x.col(3).setConstant(2);
+  const VectorXd y = 500 * (x.col(0) - x.col(1)) + random.normal(50);
+  const lb::Posterior<> model = lb::fit(x, y);
+  REQUIRE(!model.prior().precision().isDiagonal());
+  const MatrixXd moved =
+      (x.rowwise().reverse() * VectorXd{{1e-9, 3, 1e7, -2, 40}}.asDiagonal()).rowwise() +
+      Eigen::RowVectorXd{{1e-8, 0, 5, 7, -100}};
+  CHECK(relative_error(lb::fit(moved, y).latent(moved).scale(), model.latent(x).scale()) < 1e-8);
+  CHECK(relative_error(lb::fit(moved, y).latent(moved).location(), model.latent(x).location()) <
+        1e-8);
+
+  lb::Posterior<> later = reloaded(model);
+  x.col(3) = random.normal(50);
+  later.update(x, y + 100 * (x.col(3).array() - 2).matrix());
+  CHECK(relative_error(later.coefficients().location()[4], 100) < 0.01);
 }

@@ -67,7 +67,7 @@ class Posterior {
   [[nodiscard]] double count() const { return state_->tally().count; }
 
   /// The degrees of freedom of predictions and coefficients. Infinite for known noise.
-  [[nodiscard]] double dof() const { return state_->factored.dof; }
+  [[nodiscard]] double dof() const { return state_->factored.predictive_dof(); }
 
   /// Whether the rows have settled all that the prior left open. Until then, asking for a
   /// distribution throws ImproperPosterior.
@@ -125,7 +125,8 @@ class Posterior {
         std::same_as<Scalar, float> ? 1e-60 : 2 * detail::square(detail::smallest_value);
     detail::PosteriorState& state = *state_;
     if (g < 1) {
-      with_memory([&] { detail::forget(state, g, least_pivot); });
+      detail::with_memory([&] { return state.peak(); },
+                          [&] { detail::forget(state, g, least_pivot); });
     }
   }
 
@@ -259,7 +260,7 @@ class Posterior {
 
   /// Returns `call()`, which needs this much memory for its results.
   template <std::invocable Call>
-  auto with_memory(const Call& call, detail::Need results = {}) const {
+  [[nodiscard]] auto with_memory(const Call& call, detail::Need results = {}) const {
     return detail::with_memory([&] { return state_->peak() + results; }, call);
   }
 
@@ -282,7 +283,7 @@ class Posterior {
       double fitted = 0;
       const double leverage = with_memory([&] { return detail::project_one(state, x, &fitted); });
       const double scale = std::sqrt(noise_variance + leverage) * noise;
-      return {{detail::Unchecked(), fitted, scale, state.factored.dof}, leverage};
+      return {{detail::Unchecked(), fitted, scale, state.factored.predictive_dof()}, leverage};
     } else {
       return with_memory([&]() -> std::pair<Latent, double> {
         Eigen::Matrix<double, Outputs, 1> fitted;

@@ -62,7 +62,7 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
       return detail::narrowed<Scalar>(std::move(values));
     };
     return {std::move(used),
-            {detail::Unchecked(), take(locations), take(scales), model.dof() - 1},
+            {detail::Unchecked(), take(locations), take(scales), state.factored.predictive_dof(1)},
             take(observed),
             take(counts),
             take(leverages)};

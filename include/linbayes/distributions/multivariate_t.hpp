@@ -122,7 +122,7 @@ class MultivariateT {
   using Exact = Eigen::Matrix<double, Size, 1>;
 
   template <std::invocable Call>
-  auto with_memory(const Call& call) const {
+  [[nodiscard]] auto with_memory(const Call& call) const {
     return detail::with_memory(
         [this] {
           return detail::Need{scale_ ? scale_->footprint() : 0} + detail::Need::of(size(), 4);

@@ -82,18 +82,20 @@ std::string text_to_scale(Scalar value, Scalar scale) {
 }
 
 template <Real Scalar>
-void print_output(std::ostream& out, const CoefficientPrior& prior,
+void print_output(std::ostream& out, const CoefficientPrior& prior, const Vector& shares,
                   const MultivariateT<Scalar>& coefficients, const InverseGamma& noise,
                   const TextRow& names, double level) {
   const double tail = 50 * (1 - level);
-  std::vector<TextRow> rows{{"", "estimate", "scale", text(tail, '%'), text(100 - tail, '%')}};
+  std::vector<TextRow> rows{
+      {"", "estimate", "scale", text(tail, '%'), text(100 - tail, '%'), "from data"}};
   for (Index column = prior.first(); column < prior.size(); ++column) {
     const StudentT<Scalar> t = coefficients.marginal(prior.coefficient_index(column));
     const auto [lower, upper] = t.interval(level);
     rows.push_back({column == 0 ? "(intercept)"
                                 : names[static_cast<std::size_t>(prior.selection()[column - 1])],
                     text_to_scale(t.location(), t.scale()), text(t.scale()),
-                    text_to_scale(lower, t.scale()), text_to_scale(upper, t.scale())});
+                    text_to_scale(lower, t.scale()), text_to_scale(upper, t.scale()),
+                    text(std::lround(100 * shares[prior.coefficient_index(column)]), '%')});
   }
   print_table(out, rows);
   const auto [lower, upper] = noise.interval(level);
@@ -111,7 +113,8 @@ void print_output(std::ostream& out, const CoefficientPrior& prior,
 
 /// `model` is the posterior itself, or a Curve that holds it.
 template <class Model>
-void print_model(std::ostream& out, const Model& model, const TextRow& names, double level) {
+void print_model(std::ostream& out, const Model& model, const PosteriorState& state,
+                 const SharedChange& change, const TextRow& names, double level) {
   check_probability("level", level);
   const auto count = [](double value) { return text(std::setprecision(15), value); };
   if (!model.is_proper()) {
@@ -119,34 +122,42 @@ void print_model(std::ostream& out, const Model& model, const TextRow& names, do
     return;
   }
 
-  const auto whole_prior = model.prior();
-  const CoefficientPrior& prior = Access::state(whole_prior).coefficients;
+  // Pruned inputs are counted, not listed.
+  const CoefficientPrior& prior =
+      state.selecting_prior() != nullptr ? *state.selecting_prior() : state.terms();
+  const Vector shares = data_shares(state, change);
   const auto coefficients = model.coefficients();
   if constexpr (requires { coefficients.marginal(0); }) {
-    print_output(out, prior, coefficients, model.noise_variance(), names, level);
+    print_output(out, prior, shares, coefficients, model.noise_variance(), names, level);
   } else {
     for (Index output = 0; output < model.outputs(); ++output) {
       out << text("Output ", output, '\n');
-      print_output(out, prior, coefficients.column(output), model.noise_variance(output), names,
-                   level);
+      print_output(out, prior, shares, coefficients.column(output), model.noise_variance(output),
+                   names, level);
       out << '\n';
     }
   }
   if (const Index pruned = prior.inputs - prior.selection().count; pruned > 0) {
     out << text("Pruned inputs: ", pruned, " of ", prior.inputs, '\n');
   }
-  out << text("Rows: ", count(model.count()), "   Degrees of freedom: ", count(model.dof()),
+  const auto rounded = [&](double value) { return count(std::round(100 * value) / 100); };
+  out << text("Effective parameters: ", rounded(effective_parameters(state)), " of ", prior.inputs,
+              " slopes\n");
+  out << text("Rows: ", count(model.count()), "   Degrees of freedom: ", rounded(model.dof()),
               "   Log evidence: ", std::fixed, std::setprecision(3), model.log_evidence(), '\n');
 }
 
 }  // namespace detail
 
-/// Prints each coefficient with its interval, then the noise, the rows and the evidence.
+/// Prints each coefficient with its interval, and the share of its prior variance that the data
+/// have removed. Then come the noise, how many slopes the data determine, the rows and the
+/// evidence.
 template <Real Scalar, int Inputs, int Outputs>
 void print(std::ostream& out, const Posterior<Scalar, Inputs, Outputs>& model,
            const PrintOptions& options = {}) {
   detail::with_memory(detail::Need::of(model.inputs(), 32), [&] {
-    detail::print_model(out, model, detail::input_names(options, model.inputs()), options.level);
+    detail::print_model(out, model, detail::Access::state(model), nullptr,
+                        detail::input_names(options, model.inputs()), options.level);
   });
 }
 
@@ -162,7 +173,11 @@ void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
     for (const detail::BasisPart& part : detail::Access::state(curve.basis()).parts) {
       part.append_names(inputs, names);
     }
-    detail::print_model(out, curve, names, options.level);
+    const detail::PosteriorState& state = detail::Access::state(curve.posterior());
+    detail::print_model(
+        out, curve, state,
+        detail::to_asked_functions(detail::Access::state(curve.basis()), state.terms().intercept),
+        names, options.level);
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <concepts>
-#include <cstddef>
 #include <iterator>
 #include <utility>
 #include <vector>
@@ -30,24 +29,26 @@ class Basis {
     if (std::ssize(columns) != inputs()) {
       detail::fail("this basis takes ", inputs(), " columns, but ", columns.size(), " are given");
     }
-    return Basis(state_->footprint(), [&] {
+    const auto move_parts = [&] {
       std::vector<detail::BasisPart> moved = state_->parts;
       for (detail::BasisPart& part : moved) {
         for (Index& column : part.columns) {
-          column = columns[static_cast<std::size_t>(column)];
+          column = detail::item(columns, column);
         }
       }
       return moved;
-    });
+    };
+    return {state_->footprint(), move_parts};
   }
 
   /// The functions of the first, and then those of the second.
   friend Basis operator+(const Basis& first, const Basis& second) {
-    return Basis(first.state_->footprint() + second.state_->footprint(), [&] {
+    const auto join_parts = [&] {
       std::vector<detail::BasisPart> joined = first.state_->parts;
       joined.insert(joined.end(), second.state_->parts.begin(), second.state_->parts.end());
       return joined;
-    });
+    };
+    return {first.state_->footprint() + second.state_->footprint(), join_parts};
   }
 
   /// The functions' values, with a row for each row of x.

@@ -1,19 +1,13 @@
 #pragma once
 
 #include <mpi.h>
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "linbayes/core/summary.hpp"
@@ -35,6 +29,10 @@ inline std::vector<Word> to_message(const SummaryState& summary) {
   writer.integer(summary.inputs);
   writer.integer(summary.outputs);
   write_summary(writer, summary);
+  // So that all factors of one shape have one length.
+  writer.words().resize(writer.words().size() +
+                        static_cast<std::size_t>(RowCensus::room_for(summary.inputs) -
+                                                 2 * summary.census.distinct()));
   return std::move(writer.words());
 }
 

@@ -30,9 +30,15 @@ Posterior<Scalar, Inputs, Outputs> fit_relevant(const Summary<Scalar, Inputs, Ou
                                                 const UnitGroups& groups = {}) {
   const SummaryState& rows = Access::state(summary);
   return with_memory(rows.peak(), [&]() -> Posterior<Scalar, Inputs, Outputs> {
-    return {
-        Access::make<Prior<Scalar, Inputs, Outputs>>(choose_relevant(rows, options, groups).prior),
-        summary};
+    const auto fit_under = [&](PriorState&& prior) -> Posterior<Scalar, Inputs, Outputs> {
+      return {Access::make<Prior<Scalar, Inputs, Outputs>>(std::move(prior)), summary};
+    };
+    const auto sparse = fit_under(choose_relevant(rows, options, groups).prior);
+    PriorState prior = choose_default(rows, options.intercept, groups).prior;
+    prior.noise = Access::state(sparse).prior->noise;
+    auto model = fit_under(std::move(prior));
+    centre_on_selection(Access::state(model), Access::state(sparse));
+    return model;
   });
 }
 

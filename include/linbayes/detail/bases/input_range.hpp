@@ -38,8 +38,10 @@ struct InputRange {
 inline void widen_range(double& lower, double& upper, const double* values, Index count) {
   for (Index i = 0; i < count; i += 4) {
     const auto at = [&](Index k) { return values[std::min(i + k, count - 1)]; };
-    lower = std::min(lower, std::min(std::min(at(0), at(1)), std::min(at(2), at(3))));
-    upper = std::max(upper, std::max(std::max(at(0), at(1)), std::max(at(2), at(3))));
+    const double least = std::min({at(0), at(1), at(2), at(3)});
+    const double greatest = std::max({at(0), at(1), at(2), at(3)});
+    lower = std::min(lower, least);
+    upper = std::max(upper, greatest);
   }
 }
 

@@ -134,7 +134,7 @@ class Polynomials {
                item(tables, input)(lower, power) * other.value});
         }
       }
-      rows.starts.push_back(std::ssize(rows.entries));
+      rows.end_row();
     }
     return rows;
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <memory>
 #include <utility>
 #include <variant>
@@ -34,37 +33,42 @@ LINBAYES_ENTRY void stand_in(BasisPart& part, const InputRange& range, Intercept
   }
 }
 
+/// Appends a part's columns. Running sums of splines have steps for their coefficients.
+inline void append_change(CoefficientChange& change, const BasisPart& part, Intercept intercept) {
+  SparseRows& columns = change.columns;
+  const Index first = change.size();
+  const auto* const powers = part.is_stand_in ? std::get_if<Polynomials>(&part.functions) : nullptr;
+  if (powers == nullptr) {
+    for (Index j = 0; j < part.size(); ++j) {
+      columns.entries.push_back({first + j, 1});
+      columns.end_row();
+      if (part.is_stand_in && j > 0) {
+        change.running.push_back(first + j);
+      }
+    }
+    return;
+  }
+  const SparseRows own = powers->to_powers(part.centre, part.radius);
+  for (Index j = 0; j < part.size(); ++j) {
+    for (const auto [monomial, value] : own[j]) {
+      if (monomial > 0 || intercept == Intercept::yes) {
+        columns.entries.push_back({monomial > 0 ? first + monomial - 1 : 0, value});
+      }
+    }
+    columns.end_row();
+  }
+}
+
 LINBAYES_ENTRY SharedChange to_asked_functions(const BasisState& basis, Intercept intercept) {
   if (!basis.has_stand_ins()) {
     return nullptr;
   }
   CoefficientChange change{{{0}, {}}, {}};
-  SparseRows& columns = change.columns;
-  const auto end_column = [&] { columns.starts.push_back(std::ssize(columns.entries)); };
   if (intercept == Intercept::yes) {
-    columns.entries.push_back({0, 1});
-    end_column();
+    change.columns = {{0, 1}, {{0, 1}}};
   }
   for (const BasisPart& part : basis.parts) {
-    const Index first = change.size();
-    const auto* const powers =
-        part.is_stand_in ? std::get_if<Polynomials>(&part.functions) : nullptr;
-    const SparseRows own =
-        powers != nullptr ? powers->to_powers(part.centre, part.radius) : SparseRows();
-    for (Index j = 0; j < part.size(); ++j, end_column()) {
-      if (powers == nullptr) {
-        columns.entries.push_back({first + j, 1});
-        if (part.is_stand_in && j > 0) {  // Running sums of splines have steps for coefficients.
-          change.running.push_back(first + j);
-        }
-        continue;
-      }
-      for (const auto [monomial, value] : own[j]) {
-        if (monomial > 0 || intercept == Intercept::yes) {
-          columns.entries.push_back({monomial > 0 ? first + monomial - 1 : 0, value});
-        }
-      }
-    }
+    append_change(change, part, intercept);
   }
   return std::make_shared<const CoefficientChange>(std::move(change));
 }

@@ -27,6 +27,9 @@ class EvidenceTerms {
       refuse(
           "one has forgotten which rows it saw; add the members first, and let the mixture forget");
     }
+    if (model.widening) {
+      prior_.squares += square(model.widening->added) - square(model.widening->target);
+    }
     measure_flat_directions(model.terms(), model.factor());
   }
 

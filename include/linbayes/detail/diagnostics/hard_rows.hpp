@@ -97,7 +97,7 @@ class HardRows {
       }
       const double variance =
           knows_noise ? square(model_.noise_root(0, 0))
-                      : factor.pivot(y) * (unexplained[j] / remainder) / (model_.dof - 1);
+                      : factor.pivot(y) * (unexplained[j] / remainder) / model_.noise_rows(1);
       results_.locations[entry] =
           outputs(i, 0) - factor.pivot(y) * factor.unit(y, j) / remainder * outputs(i, 1 + i);
       results_.scales[entry] = std::sqrt(variance / remainder) * outputs(i, 1 + i);
@@ -106,8 +106,8 @@ class HardRows {
   }
 
   /// `fit` lacks just these entries. Halving them takes k log k updates for k entries.
-  void refit(const FactoredPosterior& fit,
-             std::span<const Index> entries) const {  // NOLINT(misc-no-recursion)
+  // NOLINTNEXTLINE(misc-no-recursion)
+  void refit(const FactoredPosterior& fit, std::span<const Index> entries) const {
     if (entries.size() == 1) {
       predict(fit, entries.front());
       return;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <utility>
 
 #include "linbayes/detail/base/huge_pages.hpp"
 #include "linbayes/detail/diagnostics/hard_rows.hpp"
 #include "linbayes/detail/diagnostics/same_rows.hpp"
-#include "linbayes/detail/posterior/forms.hpp"
+#include "linbayes/detail/posterior/updates.hpp"
 
 namespace linbayes::detail {
 
@@ -50,15 +51,16 @@ LINBAYES_ENTRY Indices rows_to_leave_out(const PosteriorState& model, const Rows
 /// h) with relative variance 1 / (w (1 - h)), and their misfit is less by w e^2 / (1 - h). Returns
 /// the entries for which either difference would lose more than four digits.
 inline Indices leave_out_in_closed_form(const FactoredPosterior& model, const Rows& rows,
-                                        const LeftOut& results) {
-  constexpr double least_remainder = 1e-4;
+                                        const LeftOut& results, const Vector& removed) {
+  constexpr double least_share = 1e-4;
   const double variance = square(model.noise_root(0, 0));
-  const double dof = model.dof;
-  const bool is_known = !is_finite(dof);
+  const bool is_known = model.prior->noise.is_known();
+  const double whole_misfit = model.factor().pivot(model.first_output());
+  const double divisor = is_known ? 1 : model.noise_rows(1);
   const bool is_counted = rows.kind == WeightKind::count;
   const double rounding =
       square(rounding_bound<>) * model.factor().centred_squares()[model.first_output()];
-  SameRows same_rows(model);
+  SameRows same_rows(model, removed);
   Rows in_order = rows;
   in_order.threads = nullptr;
   Indices hard;
@@ -68,12 +70,10 @@ inline Indices leave_out_in_closed_form(const FactoredPosterior& model, const Ro
     Scratch ys(2 * count);
     double* const weights = ys.data() + count;
     rows.y->copy_column(0, block.first, count, ys.data());
-    if (rows.weights != nullptr) {
-      rows.weights->copy_column(0, block.first, count, weights);
-    }
+    rows.copy_weights(block.first, count, weights);
     double finite = 0;
     for (Index i = 0; i < count; ++i) {
-      const double whole_weight = rows.weights != nullptr ? weights[i] : 1;
+      const double whole_weight = weights[i];
       if (is_zero(whole_weight)) {
         continue;
       }
@@ -81,19 +81,19 @@ inline Indices leave_out_in_closed_form(const FactoredPosterior& model, const Ro
       same_rows.add(whole_weight, block.shortfalls.column(1)[i], residual);
       const double weight = is_counted ? 1 : whole_weight;
       const double leverage = weight * block.leverages[i];
-      const double remainder = std::max(1 - leverage, least_remainder);
+      const double remainder = std::max(1 - leverage, least_share);
       const double error = residual / remainder;
       const double lost = weight * error * residual;
-      const double misfit = std::max(variance * dof - lost, 0.0);
+      const double misfit = std::max(whole_misfit - lost, 0.0);
       finite += leverage + residual;
       results.observed[entry] = ys[i];
       results.counts[entry] = is_counted ? whole_weight : 1;
       results.leverages[entry] = leverage;
       results.locations[entry] = ys[i] - error;
-      results.scales[entry] = std::sqrt((is_known ? variance : misfit) /
-                                        ((is_known ? 1 : dof - 1) * weight * remainder));
-      if (remainder == least_remainder ||
-          (!is_known && misfit < least_remainder * lost && lost > rounding)) {
+      results.scales[entry] =
+          std::sqrt((is_known ? variance : misfit) / (divisor * weight * remainder));
+      if (remainder == least_share ||
+          (!is_known && misfit < least_share * lost && lost > rounding)) {
         hard.push_back(entry);
       }
       ++entry;
@@ -106,14 +106,18 @@ inline Indices leave_out_in_closed_form(const FactoredPosterior& model, const Ro
   return hard;
 }
 
-inline void leave_each_out(const TallForm& form, const Rows& rows, const LeftOut& results) {
-  if (Indices hard = leave_out_in_closed_form(form.posterior(), rows, results); !hard.empty()) {
+/// For a widened model, this only checks the rows. `removed` is then as for SameRows.
+inline void leave_each_out(const TallForm& form, const Rows& rows, const LeftOut& results,
+                           const Vector& removed) {
+  if (Indices hard = leave_out_in_closed_form(form.posterior(), rows, results, removed);
+      !hard.empty() && removed.size() == 0) {
     HardRows(form.posterior(), rows, results).solve(std::move(hard));
   }
 }
 
 /// Rows that the model has seen lie in its span, so the reduced posterior says all.
-inline void leave_each_out(const WideForm& form, const Rows& rows, const LeftOut& results) {
+inline void leave_each_out(const WideForm& form, const Rows& rows, const LeftOut& results,
+                           const Vector& removed) {
   const ReducedRows reduced = reduce_rows(*form.wide, rows, 0, rows.size());
   for (const Index row : results.rows) {
     if (!is_finite(reduced.outside[row])) {
@@ -122,12 +126,36 @@ inline void leave_each_out(const WideForm& form, const Rows& rows, const LeftOut
   }
   const MemoryTable<double> x = table_of(reduced.values);
   leave_each_out(TallForm(form.reduced), {x, {x.columns()}, rows.y, rows.weights, rows.kind},
-                 results);
+                 results,
+                 removed.size() > 0 ? form.subspace().reduce_row(removed.data()) : removed);
+}
+
+inline void leave_out_under(const SharedPrior& prior, Rows rows, const LeftOut& results) {
+  rows.inputs = prior->coefficients.selection();
+  PosteriorState model = make_posterior(prior, 1, false, rows.size());
+  add_to_posterior(model, rows);
+  with_form(model, [&](const auto& form) { leave_each_out(form, rows, results, {}); });
 }
 
 LINBAYES_ENTRY void leave_each_out(const PosteriorState& model, const Rows& rows,
                                    const LeftOut& results) {
-  with_form(model, [&](const auto& form) { leave_each_out(form, rows, results); });
+  const Widening* const widening = model.factored.widening.get();
+  const Vector removed = widening != nullptr
+                             ? Vector::copy_of(widening->rows.data(), widening->rows.rows())
+                             : Vector();
+  with_form(model, [&](const auto& form) { leave_each_out(form, rows, results, removed); });
+  if (widening == nullptr) {
+    return;
+  }
+  // Each row is left out of both models, which are then combined as they were for the whole.
+  const Index count = std::ssize(results.rows);
+  leave_out_under(model.prior, rows, results);
+  const Vector locations = Vector::copy_of(results.locations, count);
+  const Vector scales = Vector::copy_of(results.scales, count);
+  leave_out_under(widening->sparse, rows, results);
+  for (Index i = 0; i < count; ++i) {
+    results.scales[i] = std::hypot(scales[i], results.locations[i] - locations[i]);
+  }
 }
 
 }  // namespace linbayes::detail

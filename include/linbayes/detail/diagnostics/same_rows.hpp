@@ -14,7 +14,8 @@ namespace linbayes::detail {
 /// arbitrary c of about D^-1/2 makes that a test of every direction, in its own posterior scale.
 class SameRows {
  public:
-  explicit SameRows(const FactoredPosterior& model)
+  /// `removed` is the row of any widening, over the factor's own inputs.
+  explicit SameRows(const FactoredPosterior& model, const Vector& removed = {})
       : factor_(model.factor()), probe_(factor_.size()) {
     const Factor& factor = factor_;
     const CoefficientPrior& prior = model.terms();
@@ -44,6 +45,11 @@ class SameRows {
     // About 0, as the prior is.
     v[0] -= dot(factor.origin(), v.data(), size);
     const double of_output = v[size - 1];
+    if (model.widening) {
+      found_ +=
+          square(model.widening->added * of_output) -
+          square(dot(removed.data(), v.data(), size - 1) + model.widening->target * of_output);
+    }
     add_multiple(v.data(), of_output, prior.mean.data(), prior.mean.size());
     for (Index i = 0; i + 1 < size; ++i) {
       double entry = v[i];

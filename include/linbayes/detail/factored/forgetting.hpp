@@ -126,7 +126,10 @@ LINBAYES_OUTLINE inline void forget(FactoredPosterior& posterior, double g, doub
       posterior.dof = std::max(g * before + (1 - g) * std::max(posterior.prior_dof, 0.0),
                                std::min(before, 3.0));
       rescale_scatter(posterior, before, saved.data());
+      posterior.spent.dof *= posterior.dof / before;
+      posterior.spent.copies *= posterior.dof / before;
     }
+    posterior.widening_weight *= g;
     posterior.rows.tally.roundings = g * posterior.rows.tally.roundings + 1;
     copy_scaled(factor.given_errors(), g, factor.given_errors(), factor.size());
     return false;

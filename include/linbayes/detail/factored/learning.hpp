@@ -25,7 +25,8 @@ LINBAYES_OUTLINE inline FactoredPosterior factor_prior(const SharedPrior& prior,
                               dof,
                               {.largest_pivots = Vector(size)},
                               {.has_flat = terms.flat_directions() > 0, .asleep = terms.dormant},
-                              Vector(RankScan::room_for(size))};
+                              Vector(RankScan::room_for(size)),
+                              prior->spent};
   terms.write_to(posterior.rows.factor);
   const Matrix& scatter = prior->noise.root;
   for (Index i = 0; i < scatter.rows() && !prior->noise.is_known(); ++i) {

@@ -23,9 +23,34 @@ inline void write_factored(WordWriter& out, const FactoredPosterior& posterior) 
   out.reals(past.largest_pivots.data(), past.largest_pivots.size());
   out.real(posterior.unsettled.next_scan);
   out.indices(posterior.unsettled.asleep);
+  write_spent(out, posterior.spent);
+  out.flag(posterior.widening != nullptr);
+  if (posterior.widening) {
+    write_prior(out, *posterior.widening->sparse);
+    out.matrix(posterior.widening->rows);
+    for (const double value : {posterior.widening->count, posterior.widening->target,
+                               posterior.widening->added, posterior.widening_weight}) {
+      out.real(value);
+    }
+  }
 }
 
-inline FactoredPosterior read_factored(WordReader& in, const SharedPrior& prior, Index outputs) {
+inline void read_widening(WordReader& in, const CoefficientPrior& whole,
+                          FactoredPosterior& posterior) {
+  Widening widening{std::make_shared<const PriorState>(read_prior(in, whole.inputs)), in.matrix(),
+                    in.non_negative(), in.real(), in.non_negative()};
+  posterior.widening_weight = in.non_negative();
+  const PriorState& sparse = *widening.sparse;
+  WordReader::expect(whole.size() == 1 + whole.inputs && widening.rows.rows() == whole.size() &&
+                         widening.rows.columns() == posterior.outputs() &&
+                         sparse.coefficients.mean.size() == 0 && sparse.noise.root.size() == 0,
+                     "its selection does not suit it");
+  posterior.widening = std::make_shared<const Widening>(std::move(widening));
+}
+
+/// `whole` is the model's own prior, where `prior` may be a reduced one.
+inline FactoredPosterior read_factored(WordReader& in, const SharedPrior& prior,
+                                       const CoefficientPrior& whole, Index outputs) {
   const CoefficientPrior& terms = prior->coefficients;
   const Index size = terms.size() + outputs;
   FactoredRows rows = read_factored(in, size, terms.intercept);
@@ -52,6 +77,10 @@ inline FactoredPosterior read_factored(WordReader& in, const SharedPrior& prior,
                            std::includes(terms.dormant.begin(), terms.dormant.end(),
                                          unsettled.asleep.begin(), unsettled.asleep.end()),
                        "its sleeping columns are not valid");
+    posterior.spent = read_spent(in);
+    if (in.flag()) {
+      read_widening(in, whole, posterior);
+    }
   }
   return posterior;
 }
@@ -91,7 +120,8 @@ inline void read_coordinates(WordReader& in, const CoefficientPrior& prior, Wide
   for (Index count = in.integer(in.left()); count > 0; --count) {
     const Matrix entries = in.matrix();
     WordReader::expect(entries.size() > 0 && entries.rows() <= std::ssize(subspace.spanned) &&
-                           subspace.directions.size() + entries.columns() <= wide.rows.size(),
+                           subspace.directions.size() + entries.columns() <=
+                               wide.rows.size() + wide.rows.outputs(),
                        "its directions do not suit its rows");
     LongVectors panel(entries.rows(), entries.columns());
     for (Index j = 0; j < entries.columns(); ++j) {
@@ -132,7 +162,7 @@ inline PosteriorState read_wide(WordReader& in, const SharedPrior& prior, Index 
     const auto wide =
         std::make_shared<WideRows>(WideRows{.rows = std::move(rows), .is_one_batch = false});
     read_coordinates(in, terms, *wide);
-    return {prior, read_factored(in, reduce_prior(*prior, *wide), outputs), wide};
+    return {prior, read_factored(in, reduce_prior(*prior, *wide), terms, outputs), wide};
   }
   PosteriorState state = make_posterior(prior, outputs, false, std::max<Index>(rows.size(), 1));
   learn_rows(
@@ -144,9 +174,10 @@ inline PosteriorState read_wide(WordReader& in, const SharedPrior& prior, Index 
 LINBAYES_ENTRY PosteriorState read_posterior(WordReader& in, const SharedPrior& prior,
                                              Index outputs) {
   const bool is_over_stand_ins = in.version() > 1 && in.flag();
-  PosteriorState state = in.flag()
-                             ? read_wide(in, prior, outputs)
-                             : PosteriorState{prior, read_factored(in, prior, outputs), nullptr};
+  PosteriorState state =
+      in.flag()
+          ? read_wide(in, prior, outputs)
+          : PosteriorState{prior, read_factored(in, prior, prior->coefficients, outputs), nullptr};
   state.is_over_stand_ins = is_over_stand_ins;
   return state;
 }

@@ -8,6 +8,15 @@
 
 namespace linbayes::detail {
 
+inline void write_spent(WordWriter& out, const SpentRows& spent) {
+  out.real(spent.dof);
+  out.real(spent.copies);
+}
+
+inline SpentRows read_spent(WordReader& in) {
+  return in.version() > 1 ? SpentRows{in.non_negative(), in.non_negative()} : SpentRows();
+}
+
 LINBAYES_ENTRY void write_prior(WordWriter& out, const PriorState& prior) {
   const CoefficientPrior& terms = prior.coefficients;
   out.flag(terms.intercept == Intercept::yes);
@@ -20,6 +29,7 @@ LINBAYES_ENTRY void write_prior(WordWriter& out, const PriorState& prior) {
   out.real(prior.noise.dof);
   out.real(prior.noise.known_stddev);
   out.matrix(prior.noise.root);
+  write_spent(out, prior.spent);
 }
 
 inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
@@ -40,9 +50,7 @@ inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
                      "a prior's precisions are not valid");
   if (in.version() > 1) {
     prior.dormant = in.indices(size - 1);
-    const auto can_sleep = [&](Index j) {
-      return j > 0 && prior.pivots[j] > 0 && prior.unit.size() == 0;
-    };
+    const auto can_sleep = [&](Index j) { return j > 0 && prior.pivots[j] > 0; };
     WordReader::expect(is_rising(prior.dormant) &&
                            std::all_of(prior.dormant.begin(), prior.dormant.end(), can_sleep),
                        "a prior's dormant columns are not valid");
@@ -52,7 +60,8 @@ inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
 
 LINBAYES_ENTRY PriorState read_prior(WordReader& in, Index inputs) {
   PriorState prior{read_coefficient_prior(in, inputs),
-                   {in.any_real(), in.non_negative(), in.matrix()}};
+                   {in.any_real(), in.non_negative(), in.matrix()},
+                   read_spent(in)};
   const auto& [dof, known_stddev, root] = prior.noise;
   WordReader::expect(!is_nan(dof) && dof >= 0 && root.rows() == root.columns() &&
                          (root.size() > 0 ? dof > 0 : dof == 0 || known_stddev > 0),

@@ -102,13 +102,29 @@ LINBAYES_ENTRY void write_summary(WordWriter& out, const SummaryState& summary) 
   } else {
     write_factored(out, summary.factored);
   }
+  out.flag(summary.census.is_open());
+  out.matrix(summary.census.hashes(), 2, summary.census.distinct());
 }
 
 LINBAYES_ENTRY SummaryState read_summary(WordReader& in, Index inputs, Index outputs) {
+  SummaryState summary{inputs, outputs, {}, nullptr};
   if (in.flag()) {
-    return {inputs, outputs, {}, std::make_shared<const HeldRows>(read_held(in, inputs, outputs))};
+    summary.held = std::make_shared<const HeldRows>(read_held(in, inputs, outputs));
+  } else {
+    summary.factored = read_factored(in, 1 + inputs + outputs, Intercept::yes);
   }
-  return {inputs, outputs, read_factored(in, 1 + inputs + outputs, Intercept::yes), nullptr};
+  if (in.version() > 1) {
+    summary.census = in.flag() ? RowCensus(inputs) : RowCensus();
+    const Matrix hashes = in.matrix();
+    WordReader::expect(hashes.rows() == 2, "its distinct rows are not valid");
+    for (Index i = 0; i < hashes.columns() && summary.census.is_open(); ++i) {
+      summary.census.add(hashes(0, i), hashes(1, i));
+    }
+  } else if (summary.held) {
+    summary.census = RowCensus(inputs);
+    summary.census.add(*summary.held, 0);
+  }
+  return summary;
 }
 
 }  // namespace linbayes::detail

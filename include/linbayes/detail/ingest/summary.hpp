@@ -34,7 +34,8 @@ LINBAYES_ENTRY SummaryState make_summary(Index inputs, Index outputs, bool may_h
   return {inputs,
           outputs,
           {{holds ? 0 : 1 + inputs + outputs, Intercept::yes}, {}},
-          holds ? std::make_shared<const HeldRows>(inputs, outputs) : nullptr};
+          holds ? std::make_shared<const HeldRows>(inputs, outputs) : nullptr,
+          RowCensus(inputs)};
 }
 
 /// Changes a copy of the held rows, and then keeps it.
@@ -66,18 +67,34 @@ LINBAYES_ENTRY SummaryState factored_summary(const SummaryState& summary) {
 
 LINBAYES_ENTRY void add_to_summary(SummaryState& summary, const Rows& rows) {
   if (summary.can_hold(rows.size())) {
+    const Index seen = summary.held->size();
     change_held(summary, [&](HeldRows& held) { held.add(hold(rows), held.layout()); });
-  } else {
-    change_factor(summary, [&](FactoredRows& next) { next.tally += add_rows(next.factor, rows); });
+    summary.census.add(*summary.held, seen);
+    return;
   }
+  // Reading a basis's values again could fail.
+  change_whole(summary.census, [&](RowCensus& census) {
+    change_factor(summary, [&](FactoredRows& next) {
+      next.tally += add_rows(next.factor, rows);
+      census.add(rows, next.tally.count);
+    });
+  });
 }
 
 LINBAYES_ENTRY void add_observation(SummaryState& summary, const double* row,
                                     const RowNotes& notes) {
   const Layout layout = summary.layout();
+  const auto count_row = [&] {
+    if (summary.census.is_open()) {
+      summary.census.add(row, layout.inputs, layout.outputs);
+    }
+  };
   if (!summary.held) {
+    count_row();
     add_pending(summary.factored, layout, notes);
-  } else if (summary.can_hold(1)) {
+    return;
+  }
+  if (summary.can_hold(1)) {
     change_held(summary, [&](HeldRows& held) { held.add(row, notes, layout); });
   } else {
     change_factor(summary, [&](FactoredRows& next) {
@@ -85,6 +102,7 @@ LINBAYES_ENTRY void add_observation(SummaryState& summary, const double* row,
       add_pending(next, layout, notes);
     });
   }
+  count_row();
 }
 
 LINBAYES_ENTRY void merge_summaries(SummaryState& summary, const SummaryState& other,
@@ -96,6 +114,7 @@ LINBAYES_ENTRY void merge_summaries(SummaryState& summary, const SummaryState& o
   } else {
     add_summary(summary.factored, other, layout);
   }
+  summary.census.add(other.census);
 }
 
 }  // namespace linbayes::detail

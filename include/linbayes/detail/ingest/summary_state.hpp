@@ -4,6 +4,7 @@
 
 #include "linbayes/detail/ingest/factored_rows.hpp"
 #include "linbayes/detail/ingest/held_rows.hpp"
+#include "linbayes/detail/ingest/row_census.hpp"
 
 namespace linbayes::detail {
 
@@ -13,6 +14,7 @@ struct SummaryState {
   Index outputs = 0;
   FactoredRows factored;  ///< Of no columns while rows are held.
   std::shared_ptr<const HeldRows> held;
+  RowCensus census = {};
 
   [[nodiscard]] Layout layout() const { return {inputs, outputs, {inputs}}; }
   [[nodiscard]] const Tally& tally() const { return held ? held->tally : factored.tally; }
@@ -40,8 +42,13 @@ struct SummaryState {
   }
 
   // As Storage::use_room, for this many columns of [1 X Y].
-  static constexpr Index room_for(Index columns) { return Triangle::storage_for(columns); }
-  void use_room(double* room, Index columns) { factored.factor.use_room(room, room_for(columns)); }
+  static constexpr Index room_for(Index columns) {
+    return Triangle::storage_for(columns) + RowCensus::room_for(columns);
+  }
+  void use_room(double* room, Index columns) {
+    factored.factor.use_room(room, Triangle::storage_for(columns));
+    census.use_room(room + Triangle::storage_for(columns), columns);
+  }
 };
 
 }  // namespace linbayes::detail

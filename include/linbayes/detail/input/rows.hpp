@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "linbayes/detail/base/threads.hpp"
 #include "linbayes/detail/input/row_notes.hpp"
 #include "linbayes/detail/input/table.hpp"
@@ -39,6 +41,14 @@ struct Rows {
   [[nodiscard]] Index outputs() const { return y != nullptr ? y->columns() : 0; }
   [[nodiscard]] double weight(Index row) const {
     return weights != nullptr ? weights->at(row, 0) : 1;
+  }
+
+  void copy_weights(Index first, Index count, double* target) const {
+    if (weights != nullptr) {
+      weights->copy_column(0, first, count, target);
+    } else {
+      std::fill_n(target, count, 1.0);
+    }
   }
 
   /// Null unless the caller has threads, and all the tables allow them.

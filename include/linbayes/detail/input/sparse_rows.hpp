@@ -20,6 +20,8 @@ struct SparseRows {
   Indices starts;  ///< Of each row's entries, and then their end.
   std::vector<SparseEntry> entries;
 
+  void end_row() { starts.push_back(std::ssize(entries)); }
+
   [[nodiscard]] std::span<const SparseEntry> operator[](Index row) const {
     return {entries.data() + item(starts, row), entries.data() + item(starts, row + 1)};
   }

@@ -22,6 +22,9 @@ class LongVectors {
   /// Sets the first `count` to zero.
   void clear(Index count) { std::fill_n(storage_.data(), stride_ * count, 0.0); }
 
+  /// The first few, to be written.
+  [[nodiscard]] BlockView first(Index count) { return {storage_.data(), stride_, length_, count}; }
+
   /// Kernels take their sources as views too, which they only read.
   [[nodiscard]] BlockView view() const {
     return {const_cast<double*>(storage_.data()), stride_, length_, count_};

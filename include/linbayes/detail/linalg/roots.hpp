@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linbayes/detail/base/callback.hpp"
 #include "linbayes/detail/linalg/merge.hpp"
 
 // Between triangles and the dense roots of their matrices.
@@ -35,10 +36,10 @@ inline void solve_block(TriangleView<const double> triangle, Index count, BlockV
   dispatch<SolveBlock>(triangle, count, view, block.leverages(), block.multipliers(), ahead);
 }
 
-/// U^-1 D^-1/2 over the first `count` columns: the upper triangular R such that R R' is the inverse
-/// of the triangle's matrix. A column whose pivot is 0 stays 0.
-inline Matrix inverse_root(const Triangle& triangle, Index count) {
-  Matrix root(count, count);
+/// Calls `use` with the place of each block of rows of U^-1, and with those rows from their first
+/// column on. The block's leverages are then the diagonal of the inverse of the triangle's matrix.
+inline void for_each_inverse_block(const Triangle& triangle, Index count,
+                                   Callback<Index, BlockView, const double*> use) {
   Block block(count, count);
   block.for_each_view(0, count, [&](Index first, BlockView view) {
     // These rows of the identity are 0 before column `first`, and so are their solutions.
@@ -50,12 +51,29 @@ inline Matrix inverse_root(const Triangle& triangle, Index count) {
     TriangleView<const double> corner = triangle.view().from(first);
     corner.size = rows.columns;
     solve_block(corner, rows.columns, rows, block);
-    for (Index j = 0; j < rows.columns; ++j) {
-      copy_scaled(&root(first, first + j), std::sqrt(reciprocal_pivot(corner, j)), rows.column(j),
-                  rows.rows);
-    }
+    use(first, rows, block.leverages());
   });
+}
+
+/// U^-1 D^-1/2 over the first `count` columns: the upper triangular R such that R R' is the inverse
+/// of the triangle's matrix. A column whose pivot is 0 stays 0.
+inline Matrix inverse_root(const Triangle& triangle, Index count) {
+  Matrix root(count, count);
+  for_each_inverse_block(triangle, count,
+                         [&](Index first, BlockView rows, const double* /*diagonal*/) {
+                           for (Index j = 0; j < rows.columns; ++j) {
+                             copy_scaled(&root(first, first + j),
+                                         std::sqrt(reciprocal_pivot(triangle.view(), first + j)),
+                                         rows.column(j), rows.rows);
+                           }
+                         });
   return root;
+}
+
+inline void write_inverse_diagonal(const Triangle& triangle, Index count, double* target) {
+  for_each_inverse_block(triangle, count, [&](Index first, BlockView rows, const double* diagonal) {
+    std::copy_n(diagonal, rows.rows, target + first);
+  });
 }
 
 }  // namespace linbayes::detail

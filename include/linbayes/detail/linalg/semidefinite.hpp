@@ -30,6 +30,18 @@ inline Matrix scaled_symmetric(const char* name, const Matrix& matrix, const Vec
   return scaled;
 }
 
+/// The largest diagonal entry that is over `zero` times its length, or -1.
+inline Index choose_pivot(const Matrix& left, const Vector& lengths, double zero) {
+  Index best = -1;
+  for (Index j = 0; j < lengths.size(); ++j) {
+    if (lengths[j] > 0 && left(j, j) > zero * lengths[j] &&
+        (best < 0 || left(j, j) > left(best, best))) {
+      best = j;
+    }
+  }
+  return best;
+}
+
 /// Checks that a square matrix is symmetric and positive semidefinite, to the `rounding` of the
 /// type that it came in, and returns R, with as many rows as its rank, such that it equals R'R.
 /// Every test is on the matrix A scaled to a unit diagonal, so none depends on units.
@@ -58,13 +70,7 @@ inline Matrix semidefinite_root(const char* name, const Matrix& matrix, double r
   Vector lengths(size, 1);  // v'v, or 0 once a column has been a pivot.
   Index rank = 0;
   for (; rank < size; ++rank) {
-    Index best = -1;
-    for (Index j = 0; j < size; ++j) {
-      if (lengths[j] > 0 && left(j, j) > zero * lengths[j] &&
-          (best < 0 || left(j, j) > left(best, best))) {
-        best = j;
-      }
-    }
+    const Index best = choose_pivot(left, lengths, zero);
     if (best < 0) {
       break;
     }

@@ -26,6 +26,10 @@ LINBAYES_ENTRY void add_observation(PosteriorState& state, const double* row,
 /// No pivot falls under `least_pivot`.
 LINBAYES_ENTRY void forget(PosteriorState& state, double g, double least_pivot);
 
+/// Gives a model of all inputs the mean and the evidence of one that keeps only some, on the same
+/// rows. Its covariance grows by the square of that step. If it fails, the model is left damaged.
+LINBAYES_ENTRY void centre_on_selection(PosteriorState& model, const PosteriorState& sparse);
+
 /// Says what an improper posterior lacks. The calls below are for proper ones.
 [[noreturn]] LINBAYES_ENTRY void fail_improper(const PosteriorState& state);
 
@@ -37,6 +41,9 @@ LINBAYES_ENTRY const double* coefficient_origin(const PosteriorState& state);
 /// Replaces values v with an output's mean coefficients plus R v, where R R' is their covariance in
 /// units of the noise variance.
 LINBAYES_ENTRY void solve_coefficients(const PosteriorState& state, Index output, double* values);
+
+/// Replaces zeros with the mean alone.
+LINBAYES_ENTRY void mean_coefficients(const PosteriorState& state, Index output, double* values);
 
 /// That covariance, for the coefficients that users see.
 LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
@@ -56,6 +63,12 @@ LINBAYES_ENTRY SharedScale project_jointly(const PosteriorState& state, const Ro
 /// Projects rows by given coefficients, about an origin of [1, kept X, Y].
 LINBAYES_ENTRY void evaluate_rows(const Matrix& coefficients, const double* origin,
                                   const Rows& rows, Consumer consume);
+
+/// For each coefficient that users see, the share of its prior variance that the data have removed.
+LINBAYES_ENTRY Vector data_shares(const PosteriorState& state, const SharedChange& change);
+
+/// How many slopes the data determine.
+LINBAYES_ENTRY double effective_parameters(const PosteriorState& state);
 
 /// The routes of every SparseTable.
 LINBAYES_ENTRY const SparseRoutes& sparse_routes();
@@ -77,5 +90,7 @@ inline void check_proper(const PosteriorState& state) {
 #ifndef LINBAYES_COMPILED
 #include "linbayes/detail/factored/sparse_projector.hpp"
 #include "linbayes/detail/posterior/questions.hpp"
+#include "linbayes/detail/posterior/selection.hpp"
+#include "linbayes/detail/posterior/shares.hpp"
 #include "linbayes/detail/posterior/updates.hpp"
 #endif

@@ -29,6 +29,12 @@ struct PosteriorState {
   /// The factor of the inputs themselves, if it has one.
   [[nodiscard]] const Factor* tall_factor() const { return wide ? nullptr : &factored.factor(); }
 
+  /// The prior whose kept inputs alone have means that are not 0, if that is so.
+  [[nodiscard]] const CoefficientPrior* selecting_prior() const {
+    const auto& widening = factored.widening;
+    return widening && widening->count == tally().count ? &widening->sparse->coefficients : nullptr;
+  }
+
   /// Where a row [X Y] may be written with no allocation, if anywhere.
   [[nodiscard]] double* pending_row() {
     return wide ? nullptr : factored.rows.factor.pending_row() + 1;

@@ -44,6 +44,17 @@ LINBAYES_ENTRY void solve_coefficients(const PosteriorState& state, Index output
   with_form(state, [&](const auto& form) { form.solve(output, values); });
 }
 
+LINBAYES_ENTRY void mean_coefficients(const PosteriorState& state, Index output, double* values) {
+  solve_coefficients(state, output, values);
+  if (const CoefficientPrior* const sparse = state.selecting_prior()) {
+    for (Index input = 0, k = 0; input < sparse->inputs; ++input) {
+      const bool is_kept = k < sparse->selection().count && sparse->selection()[k] == input;
+      values[1 + input] = is_kept ? values[1 + input] : 0;
+      k += is_kept ? 1 : 0;
+    }
+  }
+}
+
 LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
                                              const SharedChange& change) {
   return with_form(state, [&](const auto& form) { return scale_of(form, change); });

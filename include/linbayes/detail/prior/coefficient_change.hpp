@@ -43,8 +43,8 @@ struct CoefficientChange {
 
   /// Returns the log determinant of the change.
   double undo(double* values) const {
-    for (auto i = running.rbegin(); i != running.rend(); ++i) {
-      values[*i] -= values[*i - 1];
+    for (Index k = std::ssize(running) - 1; k >= 0; --k) {
+      values[item(running, k)] -= values[item(running, k) - 1];
     }
     double log_determinant = 0;
     for (Index j = size() - 1; j >= 0; --j) {

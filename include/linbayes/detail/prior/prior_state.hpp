@@ -30,10 +30,21 @@ struct NoiseTerms {
   }
 };
 
+/// What a tuner spent of its rows' degrees of freedom.
+struct SpentRows {
+  double dof = 0;  ///< Distributions have this many fewer, with the same scales.
+
+  /// Of those, the rows that only repeated others. The noise is estimated as if they had been
+  /// weights, so that they do not narrow the coefficients' intervals.
+  double copies = 0;
+};
+
 /// A Prior's state. It never changes, so models share it.
 struct PriorState {
   CoefficientPrior coefficients;
   NoiseTerms noise;
+
+  SpentRows spent = {};
 
   /// The degrees of freedom of a prediction before any row. They may be negative.
   [[nodiscard]] double dof(Index outputs) const {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "linbayes/detail/tuning/ard_search.hpp"
-#include "linbayes/detail/tuning/default_prior.hpp"
+#include "linbayes/detail/tuning/shared_variance.hpp"
 
 namespace linbayes::detail {
 
@@ -23,8 +23,9 @@ inline Vector least_precisions(const TuningData& data, const UnitGroups& groups)
     }
   }
   if (count_nonzero(least.data(), least.size()) > 0) {
-    copy_scaled(least.data(), 1 / default_precisions(data, groups).signal_to_noise, least.data(),
-                least.size());
+    copy_scaled(least.data(),
+                1 / SharedVariance(data, InputUnits(data, groups).units).signal_to_noise,
+                least.data(), least.size());
   }
   return least;
 }

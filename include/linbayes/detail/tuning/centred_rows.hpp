@@ -6,38 +6,9 @@
 #include <utility>
 
 #include "linbayes/detail/ingest/held_rows.hpp"
-#include "linbayes/detail/input/table.hpp"
-#include "linbayes/detail/kernels/loops.hpp"
+#include "linbayes/detail/input/scaled_table.hpp"
 
 namespace linbayes::detail {
-
-/// The first rows of a matrix, each times its scale.
-class ScaledTable final : public Table {
- public:
-  ScaledTable(const Matrix& matrix, Vector scales)
-      : Table(scales.size(), matrix.columns(), 0), matrix_(matrix), scales_(std::move(scales)) {}
-
-  [[nodiscard]] bool is_thread_safe() const override { return true; }
-  [[nodiscard]] double at(Index row, Index column) const override {
-    return scales_[row] * matrix_(row, column);
-  }
-
-  void copy_column(Index column, Index first, Index count, double* target) const override {
-    transform(
-        count, target, [](const auto& a, const auto& b) { return a * b; }, &scales_[first],
-        &matrix_(first, column));
-  }
-
-  /// A target's origin must be 0, and its rows' scales 1.
-  void pack(Index first, Selection selection, const PackTarget& target) const override {
-    pack_from(Strided<double>{&matrix_(first, 0), 1, matrix_.rows()}, selection,
-              {target.block, target.origin, &scales_[first]});
-  }
-
- private:
-  const Matrix& matrix_;
-  Vector scales_;
-};
 
 /// Held rows, weighted, about their mean and in one row fewer; or without an intercept, about 0.
 /// Each is taken about the mean of those before it (Welford 1962), from the heaviest on. Inputs
@@ -107,7 +78,9 @@ struct CentredRows {
     for (Index i = 0; i < own.size(); ++i) {
       own[i] = scales[item(inputs, i)];
     }
-    return {transposed, std::move(own)};
+    return {{const_cast<double*>(transposed.data()), transposed.rows(), own.size(),
+             transposed.columns()},
+            std::move(own)};
   }
 
   /// Writes a column for each output.

@@ -1,85 +1,133 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+#include <cstddef>
+#include <utility>
 
-#include "linbayes/detail/tuning/evidence_curve.hpp"
-#include "linbayes/detail/tuning/maximize.hpp"
-#include "linbayes/detail/tuning/results.hpp"
-#include "linbayes/detail/tuning/tuning_data.hpp"
+#include "linbayes/detail/tuning/shared_variance.hpp"
+#include "linbayes/detail/tuning/term_search.hpp"
+#include "linbayes/detail/tuning/unseen_levels.hpp"
 
 namespace linbayes::detail {
 
-/// The global maximum of log evidence + log r + min(1, d / n) log(1 - r), where r = snr / (1 +
-/// snr). The first extra term keeps the slopes' uncertainty from vanishing when the signal is weak,
-/// and the second keeps the noise from vanishing when the data are wide.
-inline double best_signal_to_noise(const EvidenceCurve& curve, const TuningData& data,
-                                   double highest) {
-  const EvidenceRule evidence = data.evidence_rule(false);
-  const double width = std::min(1.0, static_cast<double>(data.varying_inputs()) / data.count());
-  BestPoint best([&](double snr) {
-    const auto [volume, misfit] = curve.logs_at(snr);
-    return evidence(volume, misfit) - std::log1p(1 / snr) - width * std::log1p(snr);
-  });
-  const auto slope_at = [&](double snr) {
-    const EvidenceCurve::Point point = curve.at(snr);
-    const double pull = 2 / (1 + snr);
-    const double fall = evidence.outputs * point.effective_parameters + width * snr * pull;
-    return Slope{evidence.rows * point.misfit_fall + pull, fall,
-                 evidence.rows * point.misfit_fall_bound + pull < fall,
-                 curve.rises_for(point, evidence.rows, 2 * width)};
-  };
-  // The effective parameters are at most n * snr, so below this the objective only rises.
-  const double lowest = 1 / (evidence.outputs * data.count() + 2);
-  find_maxima(slope_at, lowest, std::max(highest, 2 * lowest),
-              [&](double snr) { best.offer(snr); });
-  return best.get();
+/// Adds c (X'X)^-1 to a diagonal prior's covariance. Both have upper triangular roots, and so must
+/// their sum, for its inverse to be U'DU. Reversing the columns makes that an ordinary
+/// factorisation.
+inline void add_zellner(CoefficientPrior& prior, const Factor& factor, double c) {
+  const Index count = prior.size() - 1;
+  const Matrix root = inverse_root(factor, prior.size());
+  Factor sum(1 + count, Intercept::no);
+  Factor diagonal = sum;
+  for (Index j = 1; j <= count; ++j) {
+    const Index place = 1 + count - j;
+    diagonal.pivots()[place] = 1 / prior.pivots[j];
+    sum.pivots()[place] = c * reciprocal_pivot(factor.view(), j);
+    for (Index i = 1; i < j && factor.pivot(j) > 0; ++i) {
+      sum.row(place)[1 + count - i] = root(i, j) / root(j, j);
+    }
+  }
+  merge(sum, diagonal);
+  const Matrix inverse = inverse_root(sum, sum.size());
+  prior.unit = Matrix(1 + count, 1 + count);
+  prior.unit(0, 0) = 1;
+  for (Index i = 1; i <= count; ++i) {
+    const Index place = 1 + count - i;
+    prior.pivots[i] = 1 / sum.pivot(place);
+    for (Index j = i; j <= count; ++j) {
+      prior.unit(i, j) = inverse(1 + count - j, place) / inverse(place, place);
+    }
+  }
 }
 
-/// The default prior's precisions. An input that has no unit is dormant.
-struct DefaultPrecisions {
+/// The degrees of freedom that a fit has spent. Choosing a variance for each of many terms costs a
+/// fifth more than the slopes themselves. With no residuals at all, that would make intervals
+/// needlessly wide, so it then leaves 3 if the slopes do.
+inline double spent_dof(const TuningData& data, double parameters, Index terms, Index rank) {
+  const double rows = data.free_rows();
+  const double extra = terms > 1 ? parameters / 5 : 0;
+  const bool has_residuals = rows - static_cast<double>(rank) >= 1;
+  return data.copies() + parameters +
+         (has_residuals ? extra : std::clamp(rows - parameters - 3, 0.0, extra));
+}
+
+/// What a search gives the default prior.
+struct DefaultSlopes {
   Vector precisions;
-  Indices dormant = {};
-  double signal_to_noise = 1;
+  Vector moments;  ///< Each slope's mean square, or 0 if its input is constant.
+  double signal_to_noise;
+  double spent_dof;
+  double zellner_scale = 0;
 };
 
-inline DefaultPrecisions default_precisions(const TuningData& data, const UnitGroups& groups) {
-  // Each input's unit is its variance, or in a group the mean of those that vary.
-  DefaultPrecisions result{Vector(data.inputs())};
-  Vector& units = result.precisions;
-  for (const auto [first, count] : groups) {
-    const double* const variances = data.variances().data() + first;
-    if (const double total = sum_of(variances, count); total > square(smallest_value)) {
-      std::fill_n(&units[first], count,
-                  total / static_cast<double>(count_nonzero(variances, count)));
-    }
-  }
+inline DefaultSlopes slopes_of_one_term(const TuningData& data, const InputUnits& units) {
+  const SharedVariance shared(data, units.units);
+  DefaultSlopes slopes{units.units, Vector(data.inputs()), shared.signal_to_noise,
+                       spent_dof(data, shared.effective_parameters, 1, shared.rank)};
   for (Index j = 0; j < data.inputs(); ++j) {
-    if (units[j] == 0) {
-      units[j] = data.unit_variance(j);
-      if (data.variances()[j] == 0) {
-        result.dormant.push_back(j);
-      }
-    }
+    slopes.precisions[j] = units.units[j] *
+                           static_cast<double>(std::max<Index>(data.varying_inputs(), 1)) /
+                           shared.signal_to_noise;
+    slopes.moments[j] = item(units.terms, j) >= 0 ? 1 / slopes.precisions[j] : 0;
+  }
+  return slopes;
+}
+
+inline DefaultSlopes slopes_of_many_terms(const TuningData& data, const InputUnits& units,
+                                          bool are_plain) {
+  const auto unit_of = [&](Index j) { return units.units[j] * units.term_sizes[j]; };
+  const Vector scales = data.scales(unit_of);
+  const Selection inputs = data.root_inputs();
+  Indices terms(static_cast<std::size_t>(inputs.count));
+  for (Index i = 0; i < inputs.count; ++i) {
+    item(terms, i) = scales[inputs[i]] > 0 ? item(units.terms, inputs[i]) : -1;
+  }
+  TermSearch search(data, scales, std::move(terms), units.term_count, are_plain);
+  const auto count = static_cast<double>(units.term_count);
+  Index rank = data.varying_inputs();
+  if (search.is_loosely_coupled()) {
+    search.climb_from_least_squares();
+  } else {
+    const SharedVariance shared(data, units.units);
+    search.climb_from(shared.signal_to_noise / count, rank = shared.rank);
   }
 
-  if (const Index varying = data.varying_inputs(); varying > 0) {
-    copy_scaled(units.data(), static_cast<double>(varying), units.data(), units.size());
-    const Vector scales = data.scales([&](Index j) { return units[j]; });
-    result.signal_to_noise = best_signal_to_noise(EvidenceCurve(data.narrow_root(scales)), data,
-                                                  data.largest_prior_variance(scales));
-    for (double& unit : units) {
-      unit /= result.signal_to_noise;
+  DefaultSlopes slopes{Vector(data.inputs()), Vector(data.inputs()), search.signal_to_noise(),
+                       spent_dof(data, search.effective_parameters(), units.term_count, rank),
+                       search.zellner_scale()};
+  for (Index j = 0; j < data.inputs(); ++j) {
+    const Index term = item(units.terms, j);
+    const double variance = term >= 0 ? search.variances()[term] : slopes.signal_to_noise / count;
+    slopes.precisions[j] = unit_of(j) / variance;
+    slopes.moments[j] = term >= 0 ? variance / unit_of(j) : 0;
+  }
+  for (Index i = 0; i < inputs.count && !units.dormant.empty(); ++i) {
+    if (scales[inputs[i]] > 0) {
+      slopes.moments[inputs[i]] = search.second_moment(i) / unit_of(inputs[i]);
     }
   }
-  return result;
+  return slopes;
+}
+
+inline DefaultChoice choose_default(const SummaryState& summary, const TuningData& data,
+                                    const UnitGroups& groups) {
+  const InputUnits units(data, groups);
+  DefaultSlopes slopes = units.term_count > 1 ? slopes_of_many_terms(data, units, groups.empty())
+                                              : slopes_of_one_term(data, units);
+  if (!units.dormant.empty()) {
+    widen_unseen_levels(summary, slopes.moments, slopes.precisions);
+  }
+  DefaultChoice choice{
+      {data.slopes(slopes.precisions, units.dormant), {}, {slopes.spent_dof, data.copies()}},
+      slopes.signal_to_noise};
+  if (slopes.zellner_scale > 0) {
+    add_zellner(choice.prior.coefficients, *data.factor(), slopes.zellner_scale);
+  }
+  return choice;
 }
 
 LINBAYES_ENTRY DefaultChoice choose_default(const SummaryState& summary, Intercept intercept,
                                             const UnitGroups& groups) {
-  const TuningData data(summary, intercept);
-  const DefaultPrecisions found = default_precisions(data, groups);
-  return {{data.slopes(found.precisions, found.dormant), {}}, found.signal_to_noise};
+  return choose_default(summary, TuningData(summary, intercept), groups);
 }
 
 }  // namespace linbayes::detail

@@ -48,6 +48,7 @@ class EvidenceCurve {
                                                    targets, outputs_, diagonal, diagonal + rank_});
   }
 
+  [[nodiscard]] Index rank() const { return rank_; }
   [[nodiscard]] Point at(double t) const { return evaluate(t, nullptr, nullptr); }
 
   /// The factor by which t may grow while `rows * misfit_fall` stays above `fall` plus the most

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "linbayes/detail/tuning/default_prior.hpp"
+#include "linbayes/detail/tuning/shared_variance.hpp"
 
 namespace linbayes::detail {
 

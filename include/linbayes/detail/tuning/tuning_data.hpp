@@ -26,8 +26,12 @@ class TuningData {
         tally_(summary.tally()),
         total_weight_(summary.total_weight()),
         intercept_(intercept),
+        originals_(summary.census.originals(tally_.count)),
         variances_(inputs_) {
     check_rows();
+    if (originals_ < std::max(2.0, constant() + static_cast<double>(outputs_))) {
+      originals_ = count();
+    }
     if (summary.held) {
       sizes_ = ColumnSizes::of(*summary.held, held_.emplace(*summary.held, intercept));
     } else {
@@ -45,6 +49,7 @@ class TuningData {
         ++varying_inputs_;
       }
     }
+    find_determinant();
     for (const Index j : sizes_.underflowed) {
       if (j > inputs_) {
         fail_underflow("y", j - 1 - inputs_);
@@ -68,18 +73,18 @@ class TuningData {
 
   /// With input j multiplied by scales[j].
   [[nodiscard]] ScaledRoot root(const Vector& scales) const {
-    return held_ ? wide_root(held_->scaled_inputs(scales)) : ScaledRoot(*factor_, scales);
+    return held_ ? wide_root(*held_, held_->scaled_inputs(scales)) : ScaledRoot(*factor_, scales);
   }
 
   /// The same up to a rotation of the inputs, which leaves wide data no wider than they are tall.
   [[nodiscard]] ScaledRoot narrow_root(const Vector& scales) const {
-    return held_ ? turned_root(scales) : ScaledRoot(*factor_, scales);
+    return held_ ? turned_root(*held_, scales) : ScaledRoot(*factor_, scales);
   }
 
   /// The largest prior variance that slopes so scaled may share. If some combination of the inputs
   /// vanishes, the prior must still hold it against the errors of arithmetic.
   [[nodiscard]] double largest_prior_variance(const Vector& scales) const {
-    if (!held_ && factor_->rank(1) - factor_->rank(1 + inputs_) >= varying_inputs_) {
+    if (!held_ && rank() >= varying_inputs_) {
       return largest_signal_to_noise;
     }
     double squares = 0;
@@ -124,8 +129,58 @@ class TuningData {
   [[nodiscard]] double count() const { return tally_.count; }
   [[nodiscard]] double log_weights() const { return tally_.log_weights; }
 
-  /// The rows that are left once a flat intercept is settled.
-  [[nodiscard]] double free_rows() const { return count() - constant(); }
+  /// The rows that only repeat others, as RowCensus has it.
+  [[nodiscard]] double copies() const { return count() - originals_; }
+
+  /// The other rows that are left once a flat intercept is settled.
+  [[nodiscard]] double free_rows() const { return originals_ - constant(); }
+
+  /// Null for wide data.
+  [[nodiscard]] const Factor* factor() const { return factor_; }
+
+  // The calls from here to is_collinear are for data that have a factor, or else give false.
+  [[nodiscard]] Index rank() const { return factor_->rank(1) - factor_->rank(1 + inputs_); }
+
+  /// Whether the inputs that vary do, with rows to spare.
+  [[nodiscard]] bool has_full_rank() const { return is_finite(log_determinant_); }
+  [[nodiscard]] double log_correlation_determinant() const { return log_determinant_; }
+
+  /// Whether that determinant is under what chance would give independent inputs. Each pivot of
+  /// theirs is about a chi-squared with one degree of freedom fewer than the last.
+  [[nodiscard]] bool is_collinear() const {
+    LogSum expected;
+    double variance = 0;
+    for (Index j = 1; j < varying_inputs_ && has_full_rank(); ++j) {
+      const double left = free_rows() - static_cast<double>(j);
+      expected.add_log_of(left / free_rows());
+      variance += 2 / left - 2 / free_rows();
+    }
+    return has_full_rank() && log_determinant_ < expected.value() - 1.5 - 2 * std::sqrt(variance);
+  }
+
+  /// Fisher's F for all slopes, as a mean over the outputs.
+  [[nodiscard]] double mean_square_ratio() const {
+    double sum = 0;
+    for (Index j = 1 + inputs_; j < factor_->size(); ++j) {
+      double residual = square(output_rounding(j - 1 - inputs_)) + smallest_pivot;
+      for (Index i = 1 + inputs_; i <= j; ++i) {
+        residual += square(factor_->root(i, j));
+      }
+      sum += std::max(sizes_.squares[j] / residual - 1, 0.0);
+    }
+    const auto slopes = static_cast<double>(varying_inputs_);
+    return sum / static_cast<double>(outputs_) * (free_rows() - slopes) / slopes;
+  }
+
+  /// The weight of an objective's term that keeps the noise from vanishing: `strength` times min(1,
+  /// d / n). Each residual's own pull is 1 / 2, so if there are any it is held under theirs, and
+  /// clean data show.
+  [[nodiscard]] double noise_guard(double strength, Index inputs_rank) const {
+    const double weight = strength * std::min(1.0, static_cast<double>(varying_inputs_) / count());
+    const double residuals = free_rows() - static_cast<double>(inputs_rank);
+    return residuals >= 1 ? std::min(weight, 0.3 * static_cast<double>(outputs_) * residuals)
+                          : weight;
+  }
 
   /// With the intercept and any unknown noise integrated out.
   [[nodiscard]] EvidenceRule evidence_rule(bool knows_noise) const {
@@ -200,17 +255,19 @@ class TuningData {
  private:
   [[nodiscard]] double constant() const { return intercept_ == Intercept::yes ? 1 : 0; }
 
-  [[nodiscard]] ScaledRoot wide_root(const Table& transposed_inputs) const {
+  [[nodiscard]] ScaledRoot wide_root(const CentredRows& held,
+                                     const Table& transposed_inputs) const {
     ScaledRoot root(transposed_inputs, outputs_);
-    held_->write_outputs(root.targets());
+    held.write_outputs(root.targets());
     return root;
   }
 
   /// The evidence depends on the scaled rows Z only through Z Z', so any root of that will do for
   /// Z.
-  [[nodiscard]] LINBAYES_COLD ScaledRoot turned_root(const Vector& scales) const {
+  [[nodiscard]] LINBAYES_COLD ScaledRoot turned_root(const CentredRows& held,
+                                                     const Vector& scales) const {
     // Here each row is a column, with an even share of the errors.
-    Factor kernel = factor_tall(held_->scaled_inputs(scales));
+    Factor kernel = factor_tall(held.scaled_inputs(scales));
     const Index rows = kernel.size() - 1;
     double error = 0;
     for (Index j = 0; j < inputs_; ++j) {
@@ -225,7 +282,7 @@ class TuningData {
     const Matrix turned = lower_root(kernel, 1);
     const Index rank = kernel.rank();
     if (rank == rows) {
-      return wide_root(table_of(turned.data(), rows, rows));
+      return wide_root(held, table_of(turned.data(), rows, rows));
     }
 
     // Rows that repeat others leave residuals.
@@ -235,8 +292,20 @@ class TuningData {
         std::copy_n(turned.column(j), rows, table.column(filled++));
       }
     }
-    held_->write_outputs(table.column(rank));
+    held.write_outputs(table.column(rank));
     return {factor_tall(table_of(table)), Vector(rank, 1)};
+  }
+
+  void find_determinant() {
+    LogSum determinant;
+    for (Index j = 1; j <= inputs_; ++j) {
+      if (held_ || (variances_[j - 1] > 0) != (factor_->pivot(j) > 0)) {
+        return;
+      }
+      determinant.add_log_of(variances_[j - 1] > 0 ? factor_->pivot(j) / sizes_.squares[j] : 1);
+    }
+    log_determinant_ =
+        free_rows() >= static_cast<double>(varying_inputs_ + 1) ? determinant.value() : -infinity;
   }
 
   void drop_lost_directions() {
@@ -279,12 +348,14 @@ class TuningData {
   Tally tally_;
   double total_weight_;
   Intercept intercept_;
+  double originals_;
   std::optional<CentredRows> held_;  ///< For wide data, in place of a factor.
   std::optional<Factor> own_factor_;
   const Factor* factor_ = nullptr;
   ColumnSizes sizes_;
   Vector variances_;
   Index varying_inputs_ = 0;
+  double log_determinant_ = -infinity;
 };
 
 }  // namespace linbayes::detail

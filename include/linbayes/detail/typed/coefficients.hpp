@@ -47,17 +47,17 @@ Distribution coefficients_of(const PosteriorState& state, const SharedChange& ch
   check_proper(state);
   Matrix solved(state.terms().size(), state.outputs());
   for (Index output = 0; output < solved.columns(); ++output) {
-    solve_coefficients(state, output, solved.column(output));
+    mean_coefficients(state, output, solved.column(output));
   }
   Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs> means;
   write_coefficients(state, change, solved.data(), means);
   SharedScale scale = coefficient_scale(state, change);
   if constexpr (Outputs == 1) {
     return {Unchecked(), std::move(means), std::move(scale), state.factored.noise_root(0, 0),
-            state.factored.dof};
+            state.factored.predictive_dof()};
   } else {
     return {Unchecked(), std::move(means), std::move(scale), noise_root<Outputs>(state),
-            state.factored.dof};
+            state.factored.predictive_dof()};
   }
 }
 
@@ -65,7 +65,7 @@ template <class Draw, int Outputs, std::uniform_random_bit_generator Engine>
 Draw sample_of(const PosteriorState& state, const SharedChange& change, Engine& engine) {
   const Index outputs = state.outputs();
   Scratch solved(state.terms().size() * outputs);
-  Buffer<Outputs == Eigen::Dynamic ? line : Outputs * Outputs> root(outputs * outputs);
+  Buffer<Outputs == Eigen::Dynamic ? line : Index{Outputs} * Outputs> root(outputs * outputs);
   draw_from(state, engine, root.data(), solved.data());
   Draw draw;
   write_coefficients(state, change, solved.data(), draw.coefficients);

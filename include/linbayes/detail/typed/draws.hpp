@@ -15,7 +15,7 @@ namespace linbayes::detail {
 template <class Engine>
 void draw_noise_root(const FactoredPosterior& posterior, Variates<Engine>& variates, double* root) {
   const Index outputs = posterior.outputs();
-  const double dof = posterior.dof;
+  const double dof = posterior.predictive_dof();
   for (Index j = outputs - 1; j >= 0; --j) {
     double* const column = root + j * outputs;
     for (Index i = 0; i < outputs; ++i) {

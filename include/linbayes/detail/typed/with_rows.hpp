@@ -38,15 +38,15 @@ ConstantTable make_weight_table(Value value, Index rows) {
   return {static_cast<double>(value), rows};
 }
 
+inline const SparseRoutes* routes_for(const Table& /*x*/) { return nullptr; }
+inline const SparseRoutes* routes_for(const SparseTable& /*x*/) { return &sparse_routes(); }
+
 /// Calls `use` with the checked Rows of one call. `y` is null for predictions.
 template <class X, RowWeights W, std::invocable<const Rows&> Use>
 auto with_rows(const Layout& layout, const X& x, const Table* y, const W& weights, Use use) {
   const auto& inputs = make_table(x, layout.inputs);
   const auto run = [&](const Table* weight_table) {
-    Rows rows{inputs, layout.kept, y, weight_table, W::kind, W::threads};
-    if constexpr (std::same_as<decltype(inputs), const SparseTable&>) {
-      rows.sparse = &sparse_routes();
-    }
+    const Rows rows{inputs, layout.kept, y, weight_table, W::kind, W::threads, routes_for(inputs)};
     rows.check_sizes(layout.inputs, layout.outputs);
     return use(rows);
   };

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include "linbayes/detail/factored/evidence.hpp"
 #include "linbayes/detail/factored/learning.hpp"
+#include "linbayes/detail/factored/widening.hpp"
 #include "linbayes/detail/wide/wide_form.hpp"
 
 // From one form of a posterior to another.
 namespace linbayes::detail {
 
 /// Forgetting fades the held rows' weights, which gives a new factor of them the right precision.
-/// This gives it the rest: the mean and the scatter, which forgetting kept, and the evidence so
+/// This gives it the rest: any widening, the mean and the scatter, and the evidence so
 /// far. If `target` is wide, `form` reads it.
 LINBAYES_COLD inline void carry_over(const WideForm& source, FactoredPosterior& target,
                                      const WideForm* form = nullptr) {
@@ -19,6 +21,13 @@ LINBAYES_COLD inline void carry_over(const WideForm& source, FactoredPosterior& 
   const Index size = source.prior->coefficients.size();
   const Index first = target.first_output();
   Factor& factor = target.rows.factor;
+  for (Index k = 0; old.widening && k < old.widening->rows.columns(); ++k) {
+    const double* const whole = old.widening->rows.column(k);
+    Vector row =
+        form != nullptr ? form->subspace().reduce_row(whole) : Vector::copy_of(whole, size);
+    copy_scaled(row.data(), std::sqrt(old.widening_weight), row.data(), first);
+    remove_row(factor, first, row);
+  }
   for (Index output = 0; output < old.outputs(); ++output) {
     Vector mean(std::max(size, first));
     source.solve(output, mean.data());
@@ -29,10 +38,7 @@ LINBAYES_COLD inline void carry_over(const WideForm& source, FactoredPosterior& 
     if (form != nullptr) {
       form->reduce(output, mean.data());
     }
-    for (Index i = 0; i < first; ++i) {
-      factor.row(i)[first + output] =
-          factor.pivot(i) > 0 ? unit_times(factor, i, mean.data(), first) : 0;
-    }
+    set_mean(target, output, mean.data());
     const Index from = old.first_output() + output;
     factor.pivots()[first + output] = old.factor().pivot(from);
     std::copy_n(old.factor().row(from) + old.first_output(), old.outputs(),
@@ -40,8 +46,11 @@ LINBAYES_COLD inline void carry_over(const WideForm& source, FactoredPosterior& 
   }
   target.rows.tally = old.rows.tally;
   target.dof = old.dof;
+  target.spent = old.spent;
+  target.widening = old.widening;
+  target.widening_weight = old.widening_weight;
   target.unsettled.has_flat = old.unsettled.has_flat;
-  target.past.has_forgotten = true;
+  target.past.has_forgotten = old.past.has_forgotten;
   target.past.lost_evidence = old.past.lost_evidence;
   target.past.lost_evidence.sum +=
       static_cast<double>(old.outputs()) * (log_growth(target) - log_growth(old));
@@ -54,7 +63,7 @@ LINBAYES_COLD inline FactoredPosterior to_tall(const WideForm& source) {
   if (rows.size() > 0) {
     learn_batch(tall, [&](FactoredRows& next) { add_held(next, rows, rows.layout()); });
   }
-  if (source.reduced.past.has_forgotten) {
+  if (source.reduced.has_history()) {
     carry_over(source, tall);
   }
   return tall;

@@ -65,7 +65,7 @@ LINBAYES_COLD inline Matrix span_rows(WideRows& wide, Index first, Index end) {
   Vector z(subspace.inputs());
   LongVectors room(std::ssize(subspace.spanned), std::min(values.rows(), Directions::batch));
   for (Index start = 0; start < values.rows(); start += room.count()) {
-    const BlockView batch = room.view().left(std::min(room.count(), values.rows() - start));
+    const BlockView batch = room.first(std::min(room.count(), values.rows() - start));
     for (Index i = 0; i < batch.columns; ++i) {
       const double* const x = wide.rows.x(first + start + i, z.data());
       for (Index j = 0; j < own; ++j) {
@@ -101,6 +101,15 @@ LINBAYES_COLD inline void add_coordinates(FactoredPosterior& reduced, SharedPrio
   }
   reduced.past.largest_pivots = Vector(factor.size());
   reduced.scan_room = Vector(RankScan::room_for(factor.size()));
+}
+
+/// Widens Q until it spans a scaled vector that is no row of the data.
+LINBAYES_COLD inline void span_vector(const PriorState& prior, WideRows& wide,
+                                      FactoredPosterior& reduced, Vector scaled) {
+  LongVectors entries(std::ssize(wide.subspace.spanned), 1);
+  wide.subspace.gather(scaled.data(), entries[0]);
+  wide.subspace.directions.span(entries.view());
+  add_coordinates(reduced, reduce_prior(prior, wide));
 }
 
 /// Own columns and outputs have the held rows' errors. Coordinates have those of a whole row's
@@ -204,20 +213,24 @@ LINBAYES_COLD inline std::optional<WidePosterior> grow(const WideForm& old, cons
   }
 
   const bool continues = keeps_origin && more_own.empty();
-  const bool has_forgotten = old.reduced.past.has_forgotten;
+  const bool has_history = old.reduced.has_history();
   FactoredPosterior reduced = continues ? old.reduced : restart(prior, *wide, more_own);
-  if (!continues && has_forgotten) {
+  if (!continues && has_history) {
     learn_held(prior, *wide, reduced, 0, seen, old.wide->rows.tally);
+    for (Index k = 0; old.reduced.widening && k < old.reduced.outputs(); ++k) {
+      span_vector(prior, *wide, reduced,
+                  wide->subspace.scaled_row(old.reduced.widening->rows.column(k)));
+    }
     const SharedWideRows view = wide;
     const WideForm form(old.prior, view, reduced);
     carry_over(old, reduced, &form);
   }
-  if (continues || has_forgotten) {
+  if (continues || has_history) {
     learn_held(prior, *wide, reduced, seen, size, added.tally);
   } else {
     learn_held(prior, *wide, reduced, 0, size, wide->rows.tally);
   }
-  wide->is_one_batch = !keeps_origin && !has_forgotten;
+  wide->is_one_batch = !keeps_origin && !has_history;
   return WidePosterior{wide, std::move(reduced)};
 }
 

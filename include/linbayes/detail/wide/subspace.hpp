@@ -70,6 +70,34 @@ struct Subspace {
     std::copy_n(found.data(), directions.size(), coordinates);
   }
 
+  /// A row [0 x] that has no origin and lies in the span, over the reduced columns; and back.
+  [[nodiscard]] LINBAYES_COLD Vector reduce_row(const double* row) const {
+    Vector reduced(reduced_size());
+    for (Index j = 1; j < first_coordinate(); ++j) {
+      reduced[j] = row[1 + item(own, j - 1)];
+    }
+    take_out(scaled_row(row).data(), reduced.data() + first_coordinate());
+    return reduced;
+  }
+  [[nodiscard]] LINBAYES_COLD Vector expand_row(const Vector& reduced) const {
+    Vector row(1 + inputs());
+    put_back(reduced.data() + first_coordinate(), row.data() + 1);
+    for (Index j = 0; j < inputs(); ++j) {
+      row[1 + j] = scales[j] > 0 ? row[1 + j] / scales[j] : 0;
+    }
+    for (Index j = 1; j < first_coordinate(); ++j) {
+      row[1 + item(own, j - 1)] = reduced[j];
+    }
+    return row;
+  }
+  [[nodiscard]] Vector scaled_row(const double* row) const {
+    Vector z(inputs());
+    for (Index j = 0; j < inputs(); ++j) {
+      z[j] = row[1 + j] * scales[j];
+    }
+    return z;
+  }
+
   /// u += Q coordinates
   LINBAYES_COLD void put_back(const double* coordinates, double* u) const {
     LongVectors entries(std::ssize(spanned), 1);
@@ -123,7 +151,8 @@ LINBAYES_COLD inline SharedPrior reduce_prior(const PriorState& whole, WideRows&
     }
     subspace.take_out(u, reduced.mean.column(output) + subspace.first_coordinate());
   }
-  return std::make_shared<const PriorState>(PriorState{std::move(reduced), whole.noise});
+  return std::make_shared<const PriorState>(
+      PriorState{std::move(reduced), whole.noise, whole.spent});
 }
 
 }  // namespace linbayes::detail

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+
+#include "linbayes/detail/factored/projection.hpp"
+#include "linbayes/detail/linalg/products.hpp"
+#include "linbayes/detail/tuning/tuning_data.hpp"
+
+// What the data say of each slope, under given prior variances. Inputs are those of the tuning
+// data's root, scaled, and variances are relative to the noise. Outputs are whitened by their
+// misfit, over the free rows.
+namespace linbayes::detail {
+
+/// Let C be the slopes' posterior covariance, m their mean and t their prior variances.
+struct SlopeFit {
+  Vector resolutions;  ///< s = 1 / C_jj - 1 / t_j: the precision that the data give, beside the
+                       ///< others.
+  Vector strengths;    ///< The squares of the estimate that they give, in units of its error.
+  double span_misfit;  ///< What the fit leaves of y in the span of the inputs.
+};
+
+class SlopeFits {
+ public:
+  SlopeFits(const TuningData& data, const Vector& scales)
+      : data_(data), scales_(scales), residuals_(data.outputs()) {
+    // A kernel matrix has a column for each row, and a factor one for each input.
+    if (data.factor() == nullptr || 2 * data.rank() < data.varying_inputs()) {
+      root_ = std::make_unique<ScaledRoot>(data.root(scales));
+    }
+    const Index outputs = data.outputs();
+    for (Index i = 0; i < outputs; ++i) {
+      add_row(residuals_, 0, [&](double* row) {
+        for (Index j = i; j < outputs; ++j) {
+          row[j] = root_ ? root_->residuals()[j * outputs + i]
+                         : data.factor()->root(1 + data.inputs() + i, 1 + data.inputs() + j);
+        }
+      });
+      // So that no slope is credited with fitting rounding errors.
+      add_row(residuals_, 0, [&](double* row) { row[i] = data.output_rounding(i); });
+    }
+  }
+
+  /// With no prior, for inputs of full rank.
+  [[nodiscard]] SlopeFit least_squares() const {
+    return read(*data_.factor(), nullptr, residuals_);
+  }
+
+  /// Zellner's prior of scale c may be added. That is the same as 1 + c times the noise, in the
+  /// span.
+  [[nodiscard]] SlopeFit under(const Vector& variances, double c) const {
+    return root_ ? by_kernel(variances) : by_factor(variances, c);
+  }
+
+ private:
+  /// The sum of the squares of values, one for each output and `step` apart, once whitened.
+  [[nodiscard]] double whitened_squares(const Triangle& misfit, double* values, Index step) const {
+    double sum = 0;
+    for (Index i = 0; i < misfit.size(); ++i) {
+      for (Index j = i + 1; j < misfit.size(); ++j) {
+        values[j * step] -= misfit.unit(i, j) * values[i * step];
+      }
+      sum += values[i * step] * reciprocal_pivot(misfit.view(), i) * values[i * step];
+    }
+    return data_.free_rows() * sum;
+  }
+
+  /// Shares are kept off 0, where their ratios would be lost.
+  static void set(SlopeFit& fit, Index j, double variance, double prior_share, double data_share,
+                  double squares) {
+    prior_share = std::max(prior_share, smallest_value);
+    data_share = std::max(data_share, epsilon<>);
+    fit.resolutions[j] = data_share / (prior_share * variance);
+    fit.strengths[j] = squares / (prior_share * data_share);
+  }
+
+  [[nodiscard]] SlopeFit by_factor(const Vector& variances, double c) const {
+    const Index first_output = 1 + data_.inputs();
+    Factor factor = *data_.factor();
+    Factor ridge(factor.size(), factor.intercept());
+    for (Index j = 1; j < factor.size(); ++j) {
+      const bool is_input = j < first_output;
+      factor.pivots()[j] = is_input ? factor.pivot(j) / (1 + c) : 0;
+      ridge.pivots()[j] =
+          is_input && scales_[j - 1] > 0 ? 1 / square(scales_[j - 1]) / variances[j - 1] : 0;
+    }
+    for (Index j = first_output; j < factor.size(); ++j) {
+      factor.clear_row(j);
+    }
+    merge(factor, ridge);
+
+    Triangle misfit = residuals_;
+    Matrix in_span(data_.outputs(), data_.outputs());
+    for (Index i = 0; i < data_.outputs(); ++i) {
+      copy_scaled(in_span.column(i), std::sqrt(factor.pivot(first_output + i)),
+                  factor.row(first_output + i) + first_output, data_.outputs());
+      add_row(misfit, 0, in_span.column(i), 1);
+    }
+    SlopeFit fit = read(factor, &variances, misfit);
+    for (Index i = 0; i < data_.outputs(); ++i) {
+      fit.span_misfit += whitened_squares(misfit, in_span.column(i), 1);
+    }
+    return fit;
+  }
+
+  /// From a factor of the inputs, with any prior.
+  [[nodiscard]] SlopeFit read(const Factor& factor, const Vector* variances,
+                              const Triangle& misfit) const {
+    const Index count = 1 + data_.inputs();
+    Scratch means(count * (1 + data_.outputs()));
+    double* const spreads = means.data() + count * data_.outputs();
+    for (Index output = 0; output < data_.outputs(); ++output) {
+      solve_coefficients(factor, count, count + output, &means[output * count]);
+    }
+    write_inverse_diagonal(factor, count, spreads);
+    SlopeFit fit{Vector(count - 1), Vector(count - 1), 0};
+    for (Index j = 0; j < count - 1; ++j) {
+      if (scales_[j] == 0 || spreads[1 + j] == 0) {
+        continue;
+      }
+      const double squares = whitened_squares(misfit, &means[1 + j], count);
+      if (variances == nullptr) {
+        fit.resolutions[j] = square(scales_[j]) / spreads[1 + j];
+        fit.strengths[j] = squares / spreads[1 + j];
+      } else {
+        const double own = (*variances)[j] * square(scales_[j]);
+        const double prior_share = spreads[1 + j] / own;
+        set(fit, j, (*variances)[j], prior_share, 1 - prior_share, squares / own);
+        fit.span_misfit -= squares / own;
+      }
+    }
+    return fit;
+  }
+
+  /// With K = I + A T A' and a_j a column of A, the data's share is t_j a_j' K^-1 a_j, and the mean
+  /// is t_j a_j' K^-1 B. Those are a leverage and a fitted value, for the row sqrt(t_j) a_j.
+  [[nodiscard]] SlopeFit by_kernel(const Vector& variances) const {
+    const Index rank = root_->rank();
+    const Index outputs = data_.outputs();
+    Vector roots = variances;
+    take_roots(roots.data(), roots.size());
+    const ScaledTable table(root_->transposed(), std::move(roots));
+    Factor kernel = factor_tall(table, rank).with_columns(1 + rank, outputs);
+    Triangle misfit = residuals_;
+    Matrix solved(kernel.stride(), outputs);
+    for (Index output = 0; output < outputs; ++output) {
+      std::copy_n(root_->targets() + output * rank, rank, solved.column(output) + 1);
+      dispatch<SolveRow>(std::as_const(kernel).view(), 1 + rank, solved.column(output));
+    }
+    for (Index i = 1; i <= rank; ++i) {
+      add_row(misfit, 0, [&](double* row) {
+        for (Index output = 0; output < outputs; ++output) {
+          kernel.row(i)[1 + rank + output] = solved(i, output) / kernel.pivot(i);
+          row[output] = solved(i, output) / std::sqrt(kernel.pivot(i));
+        }
+      });
+    }
+
+    SlopeFit fit{Vector(variances.size()), Vector(variances.size()), 0};
+    const Rows rows{table, {rank}, nullptr, nullptr, WeightKind::none};
+    project_by(SolvingProjector(kernel, rows), rows, [&](const Projected& block) {
+      for (Index i = 0; i < block.inputs.rows; ++i) {
+        const Index j = block.first + i;
+        if (variances[j] > 0) {
+          set(fit, j, variances[j], std::max(1 - block.leverages[i], epsilon<>), block.leverages[i],
+              whitened_squares(misfit, block.shortfalls.data + i, block.shortfalls.stride));
+        }
+      }
+    });
+    return fit;
+  }
+
+  const TuningData& data_;
+  const Vector& scales_;
+  std::unique_ptr<ScaledRoot> root_;
+  Triangle residuals_;  ///< Of least squares.
+};
+
+}  // namespace linbayes::detail

@@ -1,0 +1,247 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <utility>
+
+#include "linbayes/detail/tuning/slope_fits.hpp"
+
+namespace linbayes::detail {
+
+/// Finds a prior variance t_k for each of K terms. A term is one input, or a group that shares a
+/// unit, scaled to a total variance of 1. With the noise integrated out, it climbs
+///
+///     log evidence - (nu / 2) sum_k [log(t_k / tau) + tau / t_k]
+///                  + log(snr / (1 + snr)) - w log(1 + K tau + z) + a log(c / (1 + 3 c)).
+///
+/// The sum is an inverse-gamma prior on each t_k, so slopes are a priori Student-t: terms share a
+/// level tau, and a strong one escapes it. snr is the sum of the t_k, and its term keeps them from
+/// vanishing. The next keeps the level from taking the noise for signal. It leaves out terms that
+/// have escaped, which would hide the level.
+///
+/// On collinear inputs the prior covariance also has c (X'X)^-1, which explains z = c d / n. That
+/// lets a signal be found in a direction in which the inputs barely vary, and the last term keeps
+/// that possible.
+///
+/// Each step sets a variance to itself times the positive part of the objective's slope, over the
+/// negative part (MacKay 1992).
+class TermSearch {
+ public:
+  /// `terms` gives each of the root's inputs its term, or -1. They are scaled by `scales`.
+  TermSearch(const TuningData& data, const Vector& scales, Indices terms, Index count,
+             bool are_plain)
+      : data_(data),
+        fits_(data, scales),
+        terms_(std::move(terms)),
+        variances_(count),
+        columns_(std::ssize(terms_)),
+        sums_(2 * count),
+        largest_(data.largest_prior_variance(scales)),
+        outputs_(static_cast<double>(data.outputs())),
+        nu_(0.7 + 2.5 * std::min(1.0, static_cast<double>(count) / data.count())),
+        is_collinear_(are_plain && data.is_collinear()) {}
+
+  /// Whether the inputs are nearly orthogonal. Then least squares is a good start, and one slope's
+  /// prior hardly changes what the data say of another.
+  [[nodiscard]] bool is_loosely_coupled() const {
+    return !is_collinear_ && data_.has_full_rank() &&
+           data_.free_rows() >= 4 * static_cast<double>(data_.rank()) &&
+           data_.log_correlation_determinant() > -0.15 * static_cast<double>(data_.rank());
+  }
+
+  /// So each fit can serve many steps, and the first is often enough.
+  void climb_from_least_squares() {
+    fit_ = fits_.least_squares();
+    Vector shares(columns_.size());  // The prior's, in that fit.
+    double level = 0;
+    for (Index j = 0; j < columns_.size(); ++j) {
+      level +=
+          fit_.resolutions[j] > 0 ? (fit_.strengths[j] / outputs_ + 1) / fit_.resolutions[j] : 0;
+    }
+    start(level / static_cast<double>(data_.rank()), data_.rank());
+    const double coupling =
+        -2 * data_.log_correlation_determinant() / static_cast<double>(data_.rank());
+    for (int fits = 1;; ++fits) {
+      for (int steps = 0; steps < most_steps && step(&shares) > tolerance; ++steps) {
+      }
+      // By about this many of its standard errors, each estimate has been moved by the others.
+      double moved = 0;
+      for (Index j = 0; j < columns_.size(); ++j) {
+        const double share = prior_share(j);
+        moved += square(share - std::exchange(shares[j], share)) * fit_.strengths[j];
+      }
+      if (fits == most_steps || coupling * moved < 0.02 * static_cast<double>(data_.rank())) {
+        return;
+      }
+      fit_ = fits_.under(columns_, 0);
+    }
+  }
+
+  /// From one variance for all inputs, with a fit for every few steps.
+  void climb_from(double variance, Index rank) {
+    start(variance, rank);
+    if (is_collinear_) {
+      c_ = std::min(std::max(variance * data_.count(), data_.mean_square_ratio()) / 2, largest_);
+    }
+    Vector last_moves(1 + variances_.size());
+    double stride = 1;
+    for (int steps = 1;; ++steps) {
+      fit_ = fits_.under(columns_, c_);
+      Vector moves(last_moves.size(), c_);
+      std::copy(variances_.begin(), variances_.end(), moves.begin());
+      if (step(nullptr) <= tolerance || steps == most_steps) {
+        return;
+      }
+      // A few more steps serve strong terms well. c would not follow them.
+      for (int more = 0; more < 3 && c_ == 0; ++more) {
+        step(nullptr);
+      }
+      stride = stride_on(moves, last_moves, stride);
+      last_moves = std::move(moves);
+    }
+  }
+
+  /// For each term.
+  [[nodiscard]] const Vector& variances() const { return variances_; }
+  [[nodiscard]] double zellner_scale() const { return c_; }
+  [[nodiscard]] double signal_to_noise() const {
+    return sum_of(variances_.data(), variances_.size()) + zellner_signal();
+  }
+
+  /// How many slopes the data determine.
+  [[nodiscard]] double effective_parameters() const {
+    double sum = 0;
+    for (Index j = 0; j < columns_.size(); ++j) {
+      sum += 1 - prior_share(j);
+    }
+    return sum + zellner_parameters(sum);
+  }
+
+  /// A slope's mean square under the posterior.
+  [[nodiscard]] double second_moment(Index j) const {
+    const double share = prior_share(j);
+    return columns_[j] * share * (1 + (1 - share) * fit_.strengths[j] / outputs_);
+  }
+
+ private:
+  static constexpr int most_steps = 200;
+  static constexpr double tolerance = 0.03;
+  static constexpr double zellner_weight = 0.15;  ///< a
+
+  [[nodiscard]] double prior_share(Index j) const {
+    return 1 / (1 + columns_[j] * fit_.resolutions[j]);
+  }
+  [[nodiscard]] double zellner_signal() const { return c_ * rank_ / data_.count(); }
+  [[nodiscard]] double zellner_parameters(double others) const {
+    return c_ / (1 + c_) * std::max(rank_ - others, 0.0);
+  }
+
+  void start(double variance, Index rank) {
+    rank_ = static_cast<double>(rank);
+    w_ = data_.noise_guard(2, rank);
+    level_ = std::min(variance, largest_);
+    std::fill(variances_.begin(), variances_.end(), level_);
+    spread_variances();
+  }
+
+  void spread_variances() {
+    for (Index j = 0; j < columns_.size(); ++j) {
+      columns_[j] = item(terms_, j) >= 0 ? variances_[item(terms_, j)] : 0;
+    }
+  }
+
+  /// A level that starts far off falls by the same small factor at each step. So while steps keep
+  /// their direction, they are lengthened. This replaces the old variances, and then c, with the
+  /// logs of their changes, and returns the new stride.
+  double stride_on(Vector& moves, const Vector& last_moves, double stride) {
+    const Index count = variances_.size();
+    double longest = 0;
+    for (Index k = 0; k <= count; ++k) {
+      moves[k] = moves[k] > 0 ? std::log((k < count ? variances_[k] : c_) / moves[k]) : 0;
+      longest = std::max(longest, std::abs(moves[k]));
+    }
+    const double agreement = dot(moves.data(), last_moves.data(), moves.size());
+    const bool is_steady =
+        agreement > 0.7 * std::sqrt(squared_norm(moves.data(), moves.size()) *
+                                    squared_norm(last_moves.data(), moves.size()));
+    stride = is_steady ? std::clamp(2 / longest, 1.0, std::min(1.6 * stride, 4.0)) : 1;
+    for (Index k = 0; k <= count && stride > 1; ++k) {
+      double& variance = k < count ? variances_[k] : c_;
+      variance = std::min(variance * std::exp((stride - 1) * moves[k]), largest_);
+    }
+    spread_variances();
+    return stride;
+  }
+
+  /// Returns the largest relative change. If the fit was under other variances, `old_shares` has
+  /// the prior's shares there, and the noise is rescaled as if the inputs were orthogonal.
+  LINBAYES_OUTLINE double step(const Vector* old_shares) {
+    const Index count = variances_.size();
+    double* const squares = sums_.data();
+    double* const parameters = squares + count;
+    sums_.set_zero();
+    double growth = 0;
+    for (Index j = 0; j < columns_.size(); ++j) {
+      if (const Index term = item(terms_, j); term >= 0) {
+        const double share = prior_share(j);
+        const double data_share = columns_[j] * fit_.resolutions[j] * share;
+        squares[term] += fit_.strengths[j] * share * data_share;
+        parameters[term] += data_share;
+        growth += old_shares != nullptr ? fit_.strengths[j] * (share - (*old_shares)[j]) : 0;
+      }
+    }
+    const double noise = std::max(1 + growth / (outputs_ * data_.free_rows()), 0.5);
+
+    double snr = 0;
+    double precision = 0;
+    for (const double variance : variances_) {
+      snr += variance;
+      precision += 1 / variance;
+    }
+    const auto terms = static_cast<double>(count);
+    const double z = zellner_signal();
+    for (int i = 0; i < 2; ++i) {
+      level_ = nu_ * terms / (nu_ * precision + 2 * w_ * terms / (1 + terms * level_ + z));
+    }
+
+    double largest_change = 0;
+    const auto update = [&](double& variance, double rise, double fall) {
+      const double next = std::min(variance * (rise / fall), largest_);
+      largest_change = std::max(largest_change, std::abs(next - variance) / variance);
+      variance = next;
+    };
+    if (c_ > 0) {
+      update(c_,
+             c_ / (1 + c_) * std::max(fit_.span_misfit, 0.0) + 2 * zellner_weight / (1 + 3 * c_),
+             outputs_ * zellner_parameters(sum_of(parameters, count)) +
+                 2 * w_ * z / (1 + terms * level_ + z));
+    }
+    const double pull = 2 / snr / (1 + snr);
+    for (Index k = 0; k < count; ++k) {
+      double& variance = variances_[k];
+      update(variance, squares[k] / noise + nu_ * level_ / variance + pull * variance,
+             outputs_ * parameters[k] + nu_);
+    }
+    spread_variances();
+    return largest_change;
+  }
+
+  const TuningData& data_;
+  SlopeFits fits_;
+  Indices terms_;
+  Vector variances_;
+  Vector columns_;  ///< Each input's variance: that of its term.
+  Vector sums_;
+  SlopeFit fit_ = {};
+  double largest_;
+  double outputs_;
+  double nu_;
+  bool is_collinear_;
+  double rank_ = 0;
+  double w_ = 0;
+  double level_ = 0;
+  double c_ = 0;
+};
+
+}  // namespace linbayes::detail
