@@ -178,3 +178,12 @@ TEST_CASE("on collinear inputs the default prior is free of units, origins and o
   later.update(x, y + 100 * (x.col(3).array() - 2).matrix());
   CHECK(relative_error(later.coefficients().location()[4], 100) < 0.01);
 }
+
+TEST_CASE("copies of an input share its effect, whatever their units") {
+  Random random(GENERATE(range(0, 30)));
+  MatrixXd x = random.normal(40, GENERATE(8, 260));
+  x.col(1) = 2.54 * x.col(0);
+  const VectorXd y = x.col(0) + 1e-3 * random.normal(40);
+  const VectorXd coefficients = lb::fit(x, y).coefficients().location();
+  CHECK(relative_error(2.54 * coefficients[2], coefficients[1]) < 1e-4);
+}

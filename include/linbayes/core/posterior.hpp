@@ -66,7 +66,8 @@ class Posterior {
   /// The number of rows of positive precision weight, plus the sum of all counts.
   [[nodiscard]] double count() const { return state_->tally().count; }
 
-  /// The degrees of freedom of predictions and coefficients. Infinite for known noise.
+  /// The degrees of freedom of predictions and coefficients. Infinite for known noise. A tuned
+  /// prior takes off what it spent.
   [[nodiscard]] double dof() const { return state_->factored.predictive_dof(); }
 
   /// Whether the rows have settled all that the prior left open. Until then, asking for a

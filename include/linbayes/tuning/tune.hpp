@@ -30,8 +30,9 @@ Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summ
 
 }  // namespace detail
 
-/// The prior of the default fit. Slope j has precision d * variance_j / snr, so nothing depends on
-/// the units or origins of the columns. Its cost does not depend on the number of rows.
+/// The prior of the default fit. Each term has its own precision, under a shared heavy-tailed
+/// prior. Nothing depends on the units or origins of the columns, and its cost not on the number of
+/// rows.
 template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
                                                   const FitOptions& options = {}) {

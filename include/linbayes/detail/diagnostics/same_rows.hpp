@@ -46,9 +46,13 @@ class SameRows {
     v[0] -= dot(factor.origin(), v.data(), size);
     const double of_output = v[size - 1];
     if (model.widening) {
-      found_ +=
-          square(model.widening->added * of_output) -
+      const double added = square(model.widening->added * of_output);
+      const double taken =
           square(dot(removed.data(), v.data(), size - 1) + model.widening->target * of_output);
+      found_ += added - taken;
+      // That row came of a difference between two means, which on collinear inputs keeps few
+      // digits.
+      tolerance_ += 1e-2 * (expected_ + added + taken);
     }
     add_multiple(v.data(), of_output, prior.mean.data(), prior.mean.size());
     for (Index i = 0; i + 1 < size; ++i) {

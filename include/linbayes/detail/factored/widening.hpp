@@ -14,7 +14,8 @@ namespace linbayes::detail {
 /// Takes a row z out of the first `count` columns of a triangle, given u with u U = z, and 1 less
 /// its leverage. Working up from the last pivot, nothing cancels (Gill, Golub, Murray and Saunders
 /// 1974).
-inline void remove_row(Triangle& triangle, Index count, const double* u, double remainder) {
+LINBAYES_COLD inline void remove_row(Triangle& triangle, Index count, const double* u,
+                                     double remainder) {
   Vector rest(count);
   for (Index j = count - 1; j >= 0; --j) {
     double& pivot = triangle.pivots()[j];
@@ -36,7 +37,7 @@ inline void remove_row(Triangle& triangle, Index count, const double* u, double 
 inline constexpr double least_remainder = 1e-12;
 
 /// The same, given the row.
-inline void remove_row(Triangle& triangle, Index count, const Vector& row) {
+LINBAYES_COLD inline void remove_row(Triangle& triangle, Index count, const Vector& row) {
   Vector u(triangle.stride());
   std::copy_n(row.data(), count, u.data());
   const double leverage = dispatch<SolveRow>(std::as_const(triangle).view(), count, u.data());

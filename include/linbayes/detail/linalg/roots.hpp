@@ -31,15 +31,15 @@ inline Matrix lower_root(const Triangle& triangle, Index first = 0) {
 
 /// Solves u U = z in place for each row z of the view, over the first `count` columns, and writes
 /// the block's leverages.
-inline void solve_block(TriangleView<const double> triangle, Index count, BlockView view,
-                        Block& block, Lookahead ahead = {}) {
+LINBAYES_OUTLINE inline void solve_block(TriangleView<const double> triangle, Index count,
+                                         BlockView view, Block& block, Lookahead ahead = {}) {
   dispatch<SolveBlock>(triangle, count, view, block.leverages(), block.multipliers(), ahead);
 }
 
 /// Calls `use` with the place of each block of rows of U^-1, and with those rows from their first
 /// column on. The block's leverages are then the diagonal of the inverse of the triangle's matrix.
-inline void for_each_inverse_block(const Triangle& triangle, Index count,
-                                   Callback<Index, BlockView, const double*> use) {
+LINBAYES_OUTLINE inline void for_each_inverse_block(const Triangle& triangle, Index count,
+                                                    Callback<Index, BlockView, const double*> use) {
   Block block(count, count);
   block.for_each_view(0, count, [&](Index first, BlockView view) {
     // These rows of the identity are 0 before column `first`, and so are their solutions.
@@ -57,7 +57,7 @@ inline void for_each_inverse_block(const Triangle& triangle, Index count,
 
 /// U^-1 D^-1/2 over the first `count` columns: the upper triangular R such that R R' is the inverse
 /// of the triangle's matrix. A column whose pivot is 0 stays 0.
-inline Matrix inverse_root(const Triangle& triangle, Index count) {
+LINBAYES_OUTLINE inline Matrix inverse_root(const Triangle& triangle, Index count) {
   Matrix root(count, count);
   for_each_inverse_block(triangle, count,
                          [&](Index first, BlockView rows, const double* /*diagonal*/) {

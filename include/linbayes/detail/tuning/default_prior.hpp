@@ -13,7 +13,7 @@ namespace linbayes::detail {
 /// Adds c (X'X)^-1 to a diagonal prior's covariance. Both have upper triangular roots, and so must
 /// their sum, for its inverse to be U'DU. Reversing the columns makes that an ordinary
 /// factorisation.
-inline void add_zellner(CoefficientPrior& prior, const Factor& factor, double c) {
+LINBAYES_COLD inline void add_zellner(CoefficientPrior& prior, const Factor& factor, double c) {
   const Index count = prior.size() - 1;
   const Matrix root = inverse_root(factor, prior.size());
   Factor sum(1 + count, Intercept::no);

@@ -83,7 +83,7 @@ struct SharedVariance {
   double effective_parameters = 0;
   Index rank = 0;
 
-  SharedVariance(const TuningData& data, const Vector& units) {
+  LINBAYES_OUTLINE SharedVariance(const TuningData& data, const Vector& units) {
     if (const auto varying = static_cast<double>(data.varying_inputs()); varying > 0) {
       const Vector scales = data.scales([&](Index j) { return units[j] * varying; });
       const EvidenceCurve curve(data.narrow_root(scales));

@@ -56,7 +56,8 @@ class SlopeFits {
 
  private:
   /// The sum of the squares of values, one for each output and `step` apart, once whitened.
-  [[nodiscard]] double whitened_squares(const Triangle& misfit, double* values, Index step) const {
+  [[nodiscard]] LINBAYES_OUTLINE double whitened_squares(const Triangle& misfit, double* values,
+                                                         Index step) const {
     double sum = 0;
     for (Index i = 0; i < misfit.size(); ++i) {
       for (Index j = i + 1; j < misfit.size(); ++j) {
@@ -76,7 +77,7 @@ class SlopeFits {
     fit.strengths[j] = squares / (prior_share * data_share);
   }
 
-  [[nodiscard]] SlopeFit by_factor(const Vector& variances, double c) const {
+  [[nodiscard]] LINBAYES_COLD SlopeFit by_factor(const Vector& variances, double c) const {
     const Index first_output = 1 + data_.inputs();
     Factor factor = *data_.factor();
     Factor ridge(factor.size(), factor.intercept());
@@ -106,8 +107,8 @@ class SlopeFits {
   }
 
   /// From a factor of the inputs, with any prior.
-  [[nodiscard]] SlopeFit read(const Factor& factor, const Vector* variances,
-                              const Triangle& misfit) const {
+  [[nodiscard]] LINBAYES_OUTLINE SlopeFit read(const Factor& factor, const Vector* variances,
+                                               const Triangle& misfit) const {
     const Index count = 1 + data_.inputs();
     Scratch means(count * (1 + data_.outputs()));
     double* const spreads = means.data() + count * data_.outputs();
@@ -136,7 +137,7 @@ class SlopeFits {
 
   /// With K = I + A T A' and a_j a column of A, the data's share is t_j a_j' K^-1 a_j, and the mean
   /// is t_j a_j' K^-1 B. Those are a leverage and a fitted value, for the row sqrt(t_j) a_j.
-  [[nodiscard]] SlopeFit by_kernel(const Vector& variances) const {
+  [[nodiscard]] LINBAYES_COLD SlopeFit by_kernel(const Vector& variances) const {
     const Index rank = root_->rank();
     const Index outputs = data_.outputs();
     Vector roots = variances;

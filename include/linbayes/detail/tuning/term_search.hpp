@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linbayes/detail/tuning/slope_fits.hpp"
+#include "linbayes/detail/tuning/twins.hpp"
 
 namespace linbayes::detail {
 
@@ -79,15 +80,17 @@ class TermSearch {
   }
 
   /// From one variance for all inputs, with a fit for every few steps.
-  void climb_from(double variance, Index rank) {
+  LINBAYES_COLD void climb_from(double variance, Index rank) {
     start(variance, rank);
     if (is_collinear_) {
       c_ = std::min(std::max(variance * data_.count(), data_.mean_square_ratio()) / 2, largest_);
     }
     Vector last_moves(1 + variances_.size());
     double stride = 1;
+    Twins twins;
     for (int steps = 1;; ++steps) {
       fit_ = fits_.under(columns_, c_);
+      twins.tie(fit_);
       Vector moves(last_moves.size(), c_);
       std::copy(variances_.begin(), variances_.end(), moves.begin());
       if (step(nullptr) <= tolerance || steps == most_steps) {
