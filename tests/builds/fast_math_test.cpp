@@ -86,5 +86,7 @@ TEST_CASE(
   mixture.add(lb::fit(summary));
   const auto mixed = mixture.predict_one(x.row(0));
   CHECK(std::abs(mixed.cdf(mixed.quantile(0.9)) - 0.9) < 1e-9);
-  CHECK(std::abs(mixed.log_pdf(y[0]) - pruned.predict_one(x.row(0)).log_pdf(y[0])) < 1e-6);
+  const Eigen::Vector2d densities(pruned.predict_one(x.row(0)).pdf(y[0]),
+                                  mixture[1].predict_one(x.row(0)).pdf(y[0]));
+  CHECK(std::abs(mixed.log_pdf(y[0]) - std::log(mixture.weights().dot(densities))) < 1e-6);
 }

@@ -90,13 +90,13 @@ inline Matrix semidefinite_root(const char* name, const Matrix& matrix, double r
 
   Matrix root(rank, size);
   for (Index j = 0; j < size; ++j) {
+    for (Index i = 0; i < rank; ++i) {
+      root(i, j) = rows(j, i) * scales[j];
+    }
     for (Index i = 0; i < size; ++i) {
       const double bound = 10 * zero * std::sqrt(lengths[i] * lengths[j]);
       if (bound > 0 && std::abs(left(i, j)) > bound) {
         fail(name, " must be positive semidefinite, but it has a negative eigenvalue");
-      }
-      if (i < rank) {
-        root(i, j) = rows(j, i) * scales[j];
       }
     }
   }

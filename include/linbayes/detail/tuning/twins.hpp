@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdlib>
+#include <iterator>
+#include <numeric>
 
 #include "linbayes/detail/tuning/slope_fits.hpp"
 
@@ -14,13 +16,13 @@ namespace linbayes::detail {
 class Twins {
  public:
   LINBAYES_COLD void tie(SlopeFit& fit) {
-    if (order_.size() == 0) {
+    if (order_.empty()) {
       sort(fit.strengths);
     }
     const auto agree = [](double a, double b) { return std::abs(a - b) <= 1e-6 * a; };
-    for (Index k = 1; k < order_.columns(); ++k) {
-      const auto first = static_cast<Index>(order_(1, k - 1));
-      const auto second = static_cast<Index>(order_(1, k));
+    for (Index k = 1; k < std::ssize(order_); ++k) {
+      const Index first = item(order_, k - 1);
+      const Index second = item(order_, k);
       if (agree(fit.strengths[first], fit.strengths[second]) &&
           agree(fit.resolutions[first], fit.resolutions[second])) {
         fit.strengths[second] = fit.strengths[first];
@@ -31,20 +33,14 @@ class Twins {
 
  private:
   void sort(const Vector& strengths) {
-    order_ = Matrix(2, strengths.size());
-    for (Index j = 0; j < strengths.size(); ++j) {
-      order_(0, j) = strengths[j];
-      order_(1, j) = static_cast<double>(j);
-    }
-    std::qsort(order_.data(), static_cast<std::size_t>(strengths.size()), 2 * sizeof(double),
-               [](const void* a, const void* b) {
-                 const double gap = *static_cast<const double*>(a) - *static_cast<const double*>(b);
-                 return static_cast<int>(gap > 0) - static_cast<int>(gap < 0);
-               });
+    order_.resize(static_cast<std::size_t>(strengths.size()));
+    std::iota(order_.begin(), order_.end(), 0);
+    const auto is_weaker = [&](Index a, Index b) { return strengths[a] < strengths[b]; };
+    std::make_heap(order_.begin(), order_.end(), is_weaker);
+    std::sort_heap(order_.begin(), order_.end(), is_weaker);
   }
 
-  Matrix
-      order_;  ///< Each input's strength in the first fit, and its index. So twins are neighbours.
+  Indices order_;  ///< By strength in the first fit, so twins are neighbours.
 };
 
 }  // namespace linbayes::detail
