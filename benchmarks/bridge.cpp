@@ -6,13 +6,17 @@
 namespace lb = linbayes;
 using Rows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-static lb::Posterior<> fit_by(std::string_view name, const lb::Summary<>& summary) {
+namespace {
+
+lb::Posterior<> fit_by(std::string_view name, const lb::Summary<>& summary) {
   if (name == "mackay") {
     return lb::fit(summary, lb::mackay(summary).prior);
   }
   return name == "fit_ard" ? lb::fit_ard(summary)
                            : lb::fit(summary, lb::FitOptions{.shared_unit = name == "shared_unit"});
 }
+
+}  // namespace
 
 /// Fits the first `rows` of x by the named method, and predicts the `new_rows` after them. Writes
 /// the slopes and the noise's standard deviation; and for each new row, its location, the

@@ -27,7 +27,8 @@ constexpr std::array methods{Method::fit, Method::fit_ard};
 
 /// Large fits vary less.
 int fits_for(const Cell& cell, double effort) {
-  return static_cast<int>(effort * (cell.inputs <= 10 ? 1500 : (cell.inputs <= 32 ? 400 : 60)));
+  const double large = cell.inputs <= 32 ? 400 : 60;
+  return static_cast<int>(effort * (cell.inputs <= 10 ? 1500 : large));
 }
 
 std::vector<Cell> cells_of(Eigen::Index rows, Eigen::Index inputs) {

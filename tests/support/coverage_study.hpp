@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <linbayes/fit.hpp>
+#include <numbers>
 #include <random>
 #include <vector>
 
@@ -85,19 +86,20 @@ class Simulation {
       const bool is_chosen =
           (truth == Truth::one && j == 0) || (truth == Truth::difference && j < 2) ||
           (truth == Truth::few && (j == 0 || j == count / 3 || j == 2 * count / 3));
-      all[j] = truth == Truth::decaying ? std::copysign(1 / static_cast<double>(1 + j), all[j])
-                                        : static_cast<double>(is_chosen ? 1 - 2 * (j % 2) : 0);
+      const auto sign = static_cast<double>(is_chosen ? 1 - 2 * (j % 2) : 0);
+      all[j] =
+          truth == Truth::decaying ? std::copysign(1 / static_cast<double>(1 + j), all[j]) : sign;
     }
     return all;
   }
 
   /// Which of this many rows are entered.
   std::vector<Index> entries(Copies copies, Index rows) {
-    const Index extra =
-        copies == Copies::three_rows_twice ? 3 : (copies == Copies::all_twice ? rows : 0);
-    std::vector<Index> chosen;
-    for (Index i = 0; i < rows + extra; ++i) {
-      chosen.push_back(copies == Copies::bootstrap ? below(rows) : i % rows);
+    const Index extra = copies == Copies::three_rows_twice ? 3 : 0;
+    std::vector<Index> chosen(
+        static_cast<std::size_t>(copies == Copies::all_twice ? 2 * rows : rows + extra));
+    for (Index i = 0; Index & row : chosen) {
+      row = copies == Copies::bootstrap ? below(rows) : i++ % rows;
     }
     return chosen;
   }
@@ -124,8 +126,8 @@ inline void add_coverage(Scores& scores, const linbayes::Posterior<>& model,
   const double each = weight / static_cast<double>(x.rows());
   for (Index i = 0; i < x.rows(); ++i) {
     scores.observation += each *
-                          (std::erf((observed.upper[i] - truth[i]) / std::sqrt(2)) -
-                           std::erf((observed.lower[i] - truth[i]) / std::sqrt(2))) /
+                          (std::erf((observed.upper[i] - truth[i]) / std::numbers::sqrt2) -
+                           std::erf((observed.lower[i] - truth[i]) / std::numbers::sqrt2)) /
                           2;
     scores.latent += lower[i] <= truth[i] && truth[i] <= upper[i] ? each : 0;
   }
