@@ -282,7 +282,7 @@ TEST_CASE("no call on a wide model takes memory beyond a multiple of its rows", 
   const Sparse sparse = scattered(random, 200, inputs).sparseView();
   const VectorXd sums = sparse * VectorXd::Ones(inputs);
   CHECK(heap::peak_during([&] { return lb::fit(sparse, sums); }) <
-        sizeof(double) * 200 * inputs / 2);
+        0.5 * sizeof(double) * 200 * inputs);
 }
 
 TEST_CASE("a joint prediction of many rows forms no square matrix", "[heap]") {

@@ -24,7 +24,7 @@ long count_allocations(Call call) {
 
 /// The most that is in use during the call, beyond what was before.
 template <std::invocable Call>
-double peak_during(Call call) {
+double peak_during(const Call& call) {
   const long before = bytes;
   peak_bytes = before;
   static_cast<void>(call());
