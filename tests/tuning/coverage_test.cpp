@@ -24,7 +24,10 @@ TEST_CASE("the tuned fits' 95% intervals cover, whatever the shape of the truth"
         Cell{30, 10, 1, Inputs::skewed, Truth::decaying},
         Cell{100, 30, 0.3, Inputs::correlated, Truth::difference},
         Cell{30, 3, 1, Inputs::near_duplicate, Truth::difference},
-        Cell{100, 30, 1, Inputs::near_duplicate, Truth::difference}}) {
+        Cell{100, 30, 1, Inputs::near_duplicate, Truth::difference},
+        Cell{6, 10, 1e3, Inputs::correlated, Truth::difference},
+        Cell{30, 32, 1, Inputs::correlated, Truth::difference},
+        Cell{30, 70, 1e6, Inputs::near_duplicate, Truth::difference}}) {
     for (const Method method : {Method::fit, Method::fit_ard}) {
       CAPTURE(cell.rows, cell.inputs, cell.signal_to_noise, method == Method::fit);
       const Scores scores = measure(cell, method, 400);

@@ -179,6 +179,24 @@ TEST_CASE("on collinear inputs the default prior is free of units, origins and o
   CHECK(relative_error(later.coefficients().location()[4], 100) < 0.01);
 }
 
+TEST_CASE("a difference of similar inputs is found among more inputs than rows") {
+  Random random(6);
+  MatrixXd x = random.normal(90, GENERATE(60, 300));
+  x.col(41) = x.col(7) + 0.01 * x.col(41);
+  const VectorXd truth = 1000 * (x.col(41) - x.col(7)) + 10 * x.col(3);
+  const VectorXd y = truth.head(40) + random.normal(40);
+  const auto latent = lb::fit(x.topRows(40), y).latent(x.bottomRows(50));
+  CHECK((latent.location() - truth.tail(50)).norm() < 2 * std::sqrt(50));
+
+  const MatrixXd moved = (-1e3 * x.rowwise().reverse()).array() + 5;
+  CHECK(relative_error(lb::fit(moved.topRows(40), y).latent(moved.bottomRows(50)).scale(),
+                       latent.scale()) < 1e-6);
+
+  MatrixXd both(40, 2);
+  both << y, random.normal(40) - y / 3;
+  CHECK(lb::fit(x.topRows(40), both).noise_stddev()[0] < 3);
+}
+
 TEST_CASE("copies of an input share its effect, whatever their units") {
   Random random(GENERATE(range(0, 30)));
   MatrixXd x = random.normal(40, GENERATE(8, 260));

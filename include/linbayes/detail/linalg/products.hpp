@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "linbayes/detail/base/callback.hpp"
 #include "linbayes/detail/kernels/block.hpp"
 #include "linbayes/detail/kernels/dispatch.hpp"
 #include "linbayes/detail/kernels/subtract.hpp"
@@ -20,9 +21,12 @@ inline void subtract_product(BlockView target, BlockView source, Multipliers<con
   }
 }
 
-/// Writes M M', exactly symmetric, for a matrix M that is stored by column.
-inline void times_transpose(const double* matrix, Index size, Index columns, double* result) {
-  Block sources(size, columns);
+/// Calls `use` with the place of each block of rows of -M M', and with those rows as far as the
+/// diagonal. M is stored by column.
+LINBAYES_OUTLINE inline void for_each_negated_product(const double* matrix, Index size,
+                                                      Index columns,
+                                                      Callback<Index, BlockView> use) {
+  Block sources(std::min(size, 5 * BlockView::row_step), columns);
   Scratch sums(sources.capacity() * size);
   sources.for_each_view(0, size, [&](Index first, BlockView source) {
     // A triangular root is 0 in a block's first or last columns.
@@ -41,10 +45,16 @@ inline void times_transpose(const double* matrix, Index size, Index columns, dou
     for (Index j = 0; j < source.columns; ++j) {
       std::copy_n(matrix + (start + j) * size + first, source.rows, source.column(j));
     }
-    // These rows of the result, as far as the diagonal.
     const BlockView negated{sums.data(), source.stride, source.rows, first + source.rows};
     fill_steps(negated.data, negated.columns * negated.stride, 0);
     subtract_product(negated, source, {matrix + start * size, 1, size});
+    use(first, negated);
+  });
+}
+
+/// Writes M M', exactly symmetric.
+inline void times_transpose(const double* matrix, Index size, Index columns, double* result) {
+  for_each_negated_product(matrix, size, columns, [&](Index first, BlockView negated) {
     for (Index j = 0; j < negated.columns; ++j) {
       for (Index i = std::max<Index>(j - first, 0); i < negated.rows; ++i) {
         result[j * size + first + i] = result[(first + i) * size + j] = 0 - negated.column(j)[i];

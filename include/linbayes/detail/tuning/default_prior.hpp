@@ -39,12 +39,12 @@ LINBAYES_COLD inline void add_zellner(CoefficientPrior& prior, const Factor& fac
   }
 }
 
-/// The degrees of freedom that a fit has spent. Choosing a variance for each of many terms costs a
-/// fifth more than the slopes themselves. With no residuals at all, that would make intervals
-/// needlessly wide, so it then leaves 3 if the slopes do.
+/// The degrees of freedom that a fit has spent. Choosing among many terms costs 0.4 more for each
+/// that is used. With no residuals at all, that would make intervals needlessly wide, so it then
+/// leaves 3 if the slopes do.
 inline double spent_dof(const TuningData& data, double parameters, Index terms, Index rank) {
   const double rows = data.free_rows();
-  const double extra = terms > 1 ? parameters / 5 : 0;
+  const double extra = terms > 1 ? 0.4 * std::min(parameters, static_cast<double>(terms)) : 0;
   const bool has_residuals = rows - static_cast<double>(rank) >= 1;
   return data.copies() + parameters +
          (has_residuals ? extra : std::clamp(rows - parameters - 3, 0.0, extra));

@@ -22,6 +22,13 @@ struct SlopeFit {
   double span_misfit;  ///< What the fit leaves of y in the span of the inputs.
 };
 
+/// The inputs and outputs, whitened by the covariance that the prior gives y.
+struct WhitenedColumns {
+  Matrix directions;    ///< A row of length 1 for each input, or of zeros.
+  Matrix correlations;  ///< A row for each input, of those with the outputs.
+  Vector squares;       ///< Each input's, before it was scaled to length 1.
+};
+
 class SlopeFits {
  public:
   SlopeFits(const TuningData& data, const Vector& scales)
@@ -51,11 +58,22 @@ class SlopeFits {
   /// Zellner's prior of scale c may be added. That is the same as 1 + c times the noise, in the
   /// span.
   [[nodiscard]] SlopeFit under(const Vector& variances, double c) const {
-    return root_ ? by_kernel(variances) : by_factor(variances, c);
+    return root_ ? by_kernel(*root_, variances, nullptr) : by_factor(variances, c);
+  }
+
+  [[nodiscard]] LINBAYES_COLD WhitenedColumns whitened(const Vector& variances) const {
+    const std::unique_ptr<ScaledRoot> own =
+        root_ ? nullptr : std::make_unique<ScaledRoot>(data_.root(scales_));
+    ScaledRoot& root = root_ ? *root_ : *own;
+    const Index count = variances.size();
+    WhitenedColumns columns{{count, root.rank()}, {count, data_.outputs()}, Vector(count)};
+    static_cast<void>(by_kernel(root, variances, &columns));
+    return columns;
   }
 
  private:
-  /// The sum of the squares of values, one for each output and `step` apart, once whitened.
+  /// The sum of the squares of values, one for each output and `step` apart, once whitened. They
+  /// are left whitened, but for the misfit's pivots.
   [[nodiscard]] LINBAYES_OUTLINE double whitened_squares(const Triangle& misfit, double* values,
                                                          Index step) const {
     double sum = 0;
@@ -137,17 +155,18 @@ class SlopeFits {
 
   /// With K = I + A T A' and a_j a column of A, the data's share is t_j a_j' K^-1 a_j, and the mean
   /// is t_j a_j' K^-1 B. Those are a leverage and a fitted value, for the row sqrt(t_j) a_j.
-  [[nodiscard]] LINBAYES_COLD SlopeFit by_kernel(const Vector& variances) const {
-    const Index rank = root_->rank();
+  [[nodiscard]] LINBAYES_COLD SlopeFit by_kernel(ScaledRoot& root, const Vector& variances,
+                                                 WhitenedColumns* columns) const {
+    const Index rank = root.rank();
     const Index outputs = data_.outputs();
     Vector roots = variances;
     take_roots(roots.data(), roots.size());
-    const ScaledTable table(root_->transposed(), std::move(roots));
+    const ScaledTable table(root.transposed(), std::move(roots));
     Factor kernel = factor_tall(table, rank).with_columns(1 + rank, outputs);
     Triangle misfit = residuals_;
     Matrix solved(kernel.stride(), outputs);
     for (Index output = 0; output < outputs; ++output) {
-      std::copy_n(root_->targets() + output * rank, rank, solved.column(output) + 1);
+      std::copy_n(root.targets() + output * rank, rank, solved.column(output) + 1);
       dispatch<SolveRow>(std::as_const(kernel).view(), 1 + rank, solved.column(output));
     }
     for (Index i = 1; i <= rank; ++i) {
@@ -169,8 +188,37 @@ class SlopeFits {
               whitened_squares(misfit, block.shortfalls.data + i, block.shortfalls.stride));
         }
       }
+      if (columns != nullptr) {
+        write_whitened(*columns, block, kernel, misfit, variances);
+      }
     });
     return fit;
+  }
+
+  static void write_whitened(WhitenedColumns& columns, const Projected& block, const Factor& kernel,
+                             const Triangle& misfit, const Vector& variances) {
+    Vector scales(block.inputs.rows);
+    for (Index i = 0; i < scales.size(); ++i) {
+      if (block.leverages[i] > smallest_value) {
+        scales[i] = 1 / std::sqrt(block.leverages[i]);
+        columns.squares[block.first + i] = block.leverages[i] / variances[block.first + i];
+      }
+    }
+    const auto write = [&](double* target, const double* source, double squared_scale) {
+      transform(
+          scales.size(), target + block.first,
+          [scale = std::sqrt(squared_scale)](const auto& a, const auto& b) {
+            return scale * a * b;
+          },
+          source, std::as_const(scales).data());
+    };
+    for (Index k = 0; k < columns.directions.columns(); ++k) {
+      write(columns.directions.column(k), block.inputs.column(1 + k), 1 / kernel.pivot(1 + k));
+    }
+    for (Index k = 0; k < misfit.size(); ++k) {
+      write(columns.correlations.column(k), block.shortfalls.column(k),
+            reciprocal_pivot(misfit.view(), k));
+    }
   }
 
   const TuningData& data_;

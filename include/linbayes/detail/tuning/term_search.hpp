@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "linbayes/detail/tuning/close_pairs.hpp"
 #include "linbayes/detail/tuning/slope_fits.hpp"
 #include "linbayes/detail/tuning/twins.hpp"
 
@@ -23,7 +24,7 @@ namespace linbayes::detail {
 ///
 /// On collinear inputs the prior covariance also has c (X'X)^-1, which explains z = c d / n. That
 /// lets a signal be found in a direction in which the inputs barely vary, and the last term keeps
-/// that possible.
+/// that possible. With few spare rows it would blur every slope, and ClosePairs serves instead.
 ///
 /// Each step sets a variance to itself times the positive part of the objective's slope, over the
 /// negative part (MacKay 1992).
@@ -41,7 +42,8 @@ class TermSearch {
         largest_(data.largest_prior_variance(scales)),
         outputs_(static_cast<double>(data.outputs())),
         nu_(0.7 + 2.5 * std::min(1.0, static_cast<double>(count) / data.count())),
-        is_collinear_(are_plain && data.is_collinear()) {}
+        is_collinear_(data.is_collinear()),
+        has_zellner_(is_collinear_ && are_plain && has_rows_for_zellner(data)) {}
 
   /// Whether the inputs are nearly orthogonal. Then least squares is a good start, and one slope's
   /// prior hardly changes what the data say of another.
@@ -82,26 +84,13 @@ class TermSearch {
   /// From one variance for all inputs, with a fit for every few steps.
   LINBAYES_COLD void climb_from(double variance, Index rank) {
     start(variance, rank);
-    if (is_collinear_) {
+    if (has_zellner_) {
       c_ = std::min(std::max(variance * data_.count(), data_.mean_square_ratio()) / 2, largest_);
     }
-    Vector last_moves(1 + variances_.size());
-    double stride = 1;
-    Twins twins;
-    for (int steps = 1;; ++steps) {
-      fit_ = fits_.under(columns_, c_);
-      twins.tie(fit_);
-      Vector moves(last_moves.size(), c_);
-      std::copy(variances_.begin(), variances_.end(), moves.begin());
-      if (step(nullptr) <= tolerance || steps == most_steps) {
-        return;
-      }
-      // A few more steps serve strong terms well. c would not follow them.
-      for (int more = 0; more < 3 && c_ == 0; ++more) {
-        step(nullptr);
-      }
-      stride = stride_on(moves, last_moves, stride);
-      last_moves = std::move(moves);
+    climb();
+    if (!has_zellner_ && (is_collinear_ || !data_.has_full_rank()) &&
+        ClosePairs::suit(columns_.size(), data_.free_rows(), rank_)) {
+      release_close_pairs();
     }
   }
 
@@ -131,6 +120,61 @@ class TermSearch {
   static constexpr int most_steps = 200;
   static constexpr double tolerance = 0.03;
   static constexpr double zellner_weight = 0.15;  ///< a
+
+  static bool has_rows_for_zellner(const TuningData& data) {
+    const auto rank = static_cast<double>(data.rank());
+    return data.free_rows() - rank >= std::min(2 * rank, 50.0);
+  }
+
+  LINBAYES_COLD void climb() {
+    Vector last_moves(1 + variances_.size());
+    double stride = 1;
+    Twins twins;
+    for (int steps = 1;; ++steps) {
+      fit_ = fits_.under(columns_, c_);
+      twins.tie(fit_);
+      Vector moves(last_moves.size(), c_);
+      std::copy(variances_.begin(), variances_.end(), moves.begin());
+      if (step(nullptr) <= tolerance || steps == most_steps) {
+        return;
+      }
+      // A few more steps serve strong terms well. c would not follow them.
+      for (int more = 0; more < 3 && c_ == 0; ++more) {
+        step(nullptr);
+      }
+      stride = stride_on(moves, last_moves, stride);
+      last_moves = std::move(moves);
+    }
+  }
+
+  /// Pairs are of inputs that are terms by themselves.
+  LINBAYES_COLD void release_close_pairs() {
+    Vector sizes(variances_.size());
+    for (const Index term : terms_) {
+      sizes[std::max<Index>(term, 0)] += term >= 0 ? 1 : 0;
+    }
+    if (std::count(sizes.begin(), sizes.end(), 1.0) < 2) {
+      return;
+    }
+    WhitenedColumns whitened = fits_.whitened(columns_);
+    for (Index j = 0; j < columns_.size(); ++j) {
+      whitened.squares[j] *= item(terms_, j) >= 0 && sizes[item(terms_, j)] == 1 ? 1 : 0;
+    }
+    const Vector squares = ClosePairs(whitened, data_.free_rows()).mean_squares();
+    floors_ = Vector(variances_.size());
+    bool has_moved = false;
+    for (Index j = 0; j < columns_.size(); ++j) {
+      if (const Index term = item(terms_, j); squares[j] > 0) {
+        floors_[term] = std::min(squares[j] / outputs_, largest_);
+        has_moved = has_moved || floors_[term] > variances_[term];
+        variances_[term] = std::max(variances_[term], floors_[term]);
+      }
+    }
+    if (has_moved) {
+      spread_variances();
+      climb();
+    }
+  }
 
   [[nodiscard]] double prior_share(Index j) const {
     return 1 / (1 + columns_[j] * fit_.resolutions[j]);
@@ -209,8 +253,8 @@ class TermSearch {
     }
 
     double largest_change = 0;
-    const auto update = [&](double& variance, double rise, double fall) {
-      const double next = std::min(variance * (rise / fall), largest_);
+    const auto update = [&](double& variance, double rise, double fall, double floor = 0) {
+      const double next = std::clamp(variance * (rise / fall), floor, largest_);
       largest_change = std::max(largest_change, std::abs(next - variance) / variance);
       variance = next;
     };
@@ -224,7 +268,7 @@ class TermSearch {
     for (Index k = 0; k < count; ++k) {
       double& variance = variances_[k];
       update(variance, squares[k] / noise + nu_ * level_ / variance + pull * variance,
-             outputs_ * parameters[k] + nu_);
+             outputs_ * parameters[k] + nu_, floors_.size() > 0 ? floors_[k] : 0);
     }
     spread_variances();
     return largest_change;
@@ -236,11 +280,13 @@ class TermSearch {
   Vector variances_;
   Vector columns_;  ///< Each input's variance: that of its term.
   Vector sums_;
+  Vector floors_;  ///< For each term, or empty for zeros.
   SlopeFit fit_ = {};
   double largest_;
   double outputs_;
   double nu_;
   bool is_collinear_;
+  bool has_zellner_;
   double rank_ = 0;
   double w_ = 0;
   double level_ = 0;
