@@ -3,7 +3,9 @@ find_package(OpenMP REQUIRED)
 link_libraries(linbayes::linbayes)
 
 add_executable(coverage coverage.cpp)
+add_executable(terms_coverage terms_coverage.cpp)
 add_library(bridge MODULE bridge.cpp)
+add_library(terms_bridge MODULE terms_bridge.cpp)
 
 link_libraries(benchmark::benchmark)
 foreach(name IN ITEMS linbayes stream threads eigen machine wide)

@@ -39,6 +39,8 @@ add_executable(linbayes_tests
   memory_test.cpp
   models/bases_test.cpp
   models/mixture_test.cpp
+  models/splines_test.cpp
+  models/terms_test.cpp
   models/window_test.cpp
   nist_test.cpp
   origins_test.cpp
@@ -51,7 +53,7 @@ add_executable(linbayes_tests
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 18)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 19)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 set(filter "~[nist]~[.]")

@@ -132,7 +132,7 @@ TEST_CASE("a mixture's batches agree with its rows, and a point mass has infinit
 TEST_CASE("Chebyshev polynomials and splines have names in print") {
   const auto [x, y] = twenty_points();
   std::ostringstream out;
-  out << lb::fit(lb::Chebyshev(2) + lb::BSpline(3), x, y);
+  out << lb::fit(lb::Chebyshev(2) + lb::BSpline(3), x, y, lb::Prior<>::ridge(5, 1));
   CHECK(out.str().find("T2(x)") != std::string::npos);
   CHECK(out.str().find("f3(x)") != std::string::npos);
 }

@@ -24,6 +24,12 @@ Index count_outputs(const Y& y) {
   return outputs_of<Y> == 1 ? 1 : y.cols();
 }
 
+/// A row vector is one input, unless there is only one observation.
+template <RealMatrix X, RealMatrix Y>
+Index count_inputs(const X& x, const Y& y) {
+  return X::RowsAtCompileTime == 1 && y.size() > count_outputs(y) ? 1 : x.cols();
+}
+
 /// float if X and y both are, and otherwise double.
 template <RealMatrix X, RealMatrix Y>
 using ScalarOf = std::common_type_t<typename X::Scalar, typename Y::Scalar>;
@@ -59,10 +65,8 @@ Posterior<> fit(const X& /*x*/, const Y& /*y*/, const Rest&... /*rest*/) {
 template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 [[nodiscard]] Summary<detail::ScalarOf<X, Y>, Eigen::Dynamic, detail::outputs_of<Y>> summarize(
     const X& x, const Y& y, const W& weights = {}) {
-  // A row vector is one input, unless there is only one observation.
-  const bool one_input = X::RowsAtCompileTime == 1 && y.size() > detail::count_outputs(y);
   Summary<detail::ScalarOf<X, Y>, Eigen::Dynamic, detail::outputs_of<Y>> summary(
-      one_input ? 1 : x.cols(), detail::count_outputs(y));
+      detail::count_inputs(x, y), detail::count_outputs(y));
   summary.add(x, y, weights);
   return summary;
 }

@@ -16,12 +16,13 @@ bool is_refused(const std::string& bytes, const std::vector<std::string>& words)
 inline VectorXd carry_on(saved_models::All& all) {
   const auto [x, y] = Random(1).regression(600, 2);
   all.summary.add(x, y);
-  all.curve.update(x, y);
+  const MatrixXd within = 1.8 * (1 + x.array().tanh());
+  all.curve.update(within, y);
   for (Index row = 0; row < 30; ++row) {
     all.summary.add_one(x.row(row), y[row]);
     all.posterior.forget(0.75);
     all.posterior.update_one(x.row(row), y[row]);
-    all.curve.update_one(x.row(row), y[row]);
+    all.curve.update_one(within.row(row), y[row]);
   }
   const double before_turning = all.window.posterior().log_evidence();
   for (Index row = 0; row < 20; ++row) {
@@ -71,7 +72,12 @@ TEST_CASE("models of every format version still open, whole") {
     CHECK(relative_error(loaded.wide_posterior.log_evidence(), -5.0280270761056) < 1e-12);
     const MatrixXd data = saved_models::rows(40, 3);
     const VectorXd y = data.rowwise().sum();
-    fresh.curve = lb::fit(fresh.curve.basis(), data.leftCols(2), y, loaded.curve.prior());
+    // Within its range, the curve predicts as that version did. Rows far beyond would spoil it.
+    const auto predicted = loaded.curve.predict_one(Eigen::Vector2d(1.3, 2.9));
+    CHECK(relative_error(predicted.location(), 5.50007006818232) < 1e-12);
+    CHECK(relative_error(predicted.scale(), 1.13758479459153) < 1e-12);
+    CHECK_INVALID(loaded.curve.update_one(Eigen::Vector2d(1, 9), 0), "beyond the range");
+    fresh.curve = lb::fit(loaded.curve.basis(), data.leftCols(2), y, loaded.curve.prior());
     fresh.wide_posterior =
         lb::fit(saved_models::wide_rows(), y.head(4), loaded.wide_posterior.prior());
   }

@@ -55,7 +55,7 @@ inline All make() {
   const Eigen::VectorXd y = data.rowwise().sum();
   const Eigen::Matrix2d scatter{{2, 1}, {1, 3}};
   const auto waves = lb::detail::Access::make<lb::Basis>(lb::detail::BasisState(
-      {lb::detail::over_raw(lb::detail::Waves{lb::detail::matrix_of(scatter)}, 2, true)}));
+      lb::detail::over_raw(lb::detail::Waves{lb::detail::matrix_of(scatter)}, 2, true)));
   const Eigen::MatrixXd wide = wide_rows();
   const Eigen::MatrixXf narrow = wide.cast<float>();
   All all{lb::summarize(x, y, lb::precision_weights(2)),

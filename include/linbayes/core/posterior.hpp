@@ -16,6 +16,9 @@
 
 namespace linbayes {
 
+template <Real Scalar, int Outputs>
+class Curve;
+
 /// A prior and the rows seen so far. With no rows it is the prior. Const calls may run on several
 /// threads at once, and a call that fails changes nothing.
 template <Real Scalar = double, int Inputs = Eigen::Dynamic, int Outputs = 1>
@@ -196,7 +199,7 @@ class Posterior {
   [[nodiscard]] InverseGamma noise_variance(Index output = 0) const {
     detail::check_index("output", output, outputs());
     detail::check_proper(*state_);
-    const double estimate = noise_estimate(output);
+    const double estimate = state_->factored.noise_estimate(output);
     return state_->prior->noise.is_known() ? InverseGamma(KnownNoise(estimate))
                                            : InverseGamma(dof() / 2, estimate * dof() / 2);
   }
@@ -205,7 +208,7 @@ class Posterior {
   [[nodiscard]] PerOutput noise_stddev() const {
     detail::check_proper(*state_);
     return detail::tabulate<PerOutput>(outputs(), 1, [this](Index output, Index /*column*/) {
-      return std::sqrt(noise_estimate(output));
+      return std::sqrt(state_->factored.noise_estimate(output));
     });
   }
 
@@ -244,6 +247,8 @@ class Posterior {
   friend detail::Access;
   template <Real, int, int>
   friend class Posterior;
+  template <Real, int>
+  friend class Curve;
 
   using Batch = detail::BatchPrediction<Scalar, Outputs>;
 
@@ -263,15 +268,6 @@ class Posterior {
   template <std::invocable Call>
   [[nodiscard]] auto with_memory(const Call& call, detail::Need results = {}) const {
     return detail::with_memory([&] { return state_->peak() + results; }, call);
-  }
-
-  /// Of one output's noise variance.
-  [[nodiscard]] double noise_estimate(Index output) const {
-    double sum = 0;
-    for (Index j = 0; j <= output; ++j) {
-      sum += detail::square(state_->factored.noise_root(output, j));
-    }
-    return sum;
   }
 
   /// The noise-free value plus noise of this relative variance, and the leverage.
@@ -299,11 +295,10 @@ class Posterior {
   }
 
   template <class X, RowWeights W>
-  [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target) const {
+  [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target,
+                              const detail::Centre* centre = nullptr) const {
     detail::check_proper(*state_);
-    const auto use = [&](const detail::Rows& rows) {
-      return Batch(*state_, rows, target, Outputs == 1 ? state_->factored.noise_root(0, 0) : 1);
-    };
+    const auto use = [&](const detail::Rows& rows) { return Batch(*state_, rows, target, centre); };
     return with_memory([&] { return detail::with_rows(layout(), x, nullptr, weights, use); },
                        detail::Need::of(x.rows(), 2 + outputs()) + detail::copy_of(x));
   }

@@ -7,8 +7,10 @@
 #include <iomanip>
 #include <iterator>
 #include <limits>
+#include <memory>
 #include <ostream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "linbayes/detail/io/text.hpp"
@@ -82,22 +84,39 @@ std::string text_to_scale(Scalar value, Scalar scale) {
 }
 
 template <Real Scalar>
-void print_output(std::ostream& out, const CoefficientPrior& prior, const Vector& shares,
-                  const MultivariateT<Scalar>& coefficients, const InverseGamma& noise,
-                  const TextRow& names, double level) {
+void print_coefficients(std::ostream& out, const CoefficientPrior& prior, const Vector& shares,
+                        const MultivariateT<Scalar>& coefficients, const CurveReport& report,
+                        double level) {
   const double tail = 50 * (1 - level);
   std::vector<TextRow> rows{
       {"", "estimate", "scale", text(tail, '%'), text(100 - tail, '%'), "from data"}};
   for (Index column = prior.first(); column < prior.size(); ++column) {
+    if (column > 0 && !item(report.functions, prior.selection()[column - 1])) {
+      continue;
+    }
     const StudentT<Scalar> t = coefficients.marginal(prior.coefficient_index(column));
     const auto [lower, upper] = t.interval(level);
-    rows.push_back({column == 0 ? "(intercept)"
-                                : names[static_cast<std::size_t>(prior.selection()[column - 1])],
-                    text_to_scale(t.location(), t.scale()), text(t.scale()),
-                    text_to_scale(lower, t.scale()), text_to_scale(upper, t.scale()),
-                    text(std::lround(100 * shares[prior.coefficient_index(column)]), '%')});
+    rows.push_back(
+        {column == 0 ? "(intercept)" : *item(report.functions, prior.selection()[column - 1]),
+         text_to_scale(t.location(), t.scale()), text(t.scale()), text_to_scale(lower, t.scale()),
+         text_to_scale(upper, t.scale()),
+         text(std::lround(100 * shares[prior.coefficient_index(column)]), '%')});
   }
   print_table(out, rows);
+}
+
+inline void print_terms(std::ostream& out, const CurveReport& report, Index output) {
+  std::vector<TextRow> rows{{"Term", "effective parameters", "standard deviation"}};
+  for (const auto& [name, parameters, deviations] : report.terms) {
+    rows.push_back(
+        {name, text(std::fixed, std::setprecision(2), parameters), text(deviations[output])});
+  }
+  if (!report.terms.empty()) {
+    print_table(out << '\n', rows);
+  }
+}
+
+inline void print_noise(std::ostream& out, const InverseGamma& noise, double level) {
   const auto [lower, upper] = noise.interval(level);
   out << "\nNoise standard deviation: ";
   if (is_finite(noise.shape())) {
@@ -111,10 +130,10 @@ void print_output(std::ostream& out, const CoefficientPrior& prior, const Vector
   }
 }
 
-/// `model` is the posterior itself, or a Curve that holds it.
-template <class Model>
-void print_model(std::ostream& out, const Model& model, const PosteriorState& state,
-                 const SharedChange& change, const TextRow& names, double level) {
+template <Real Scalar, int Inputs, int Outputs>
+void print_model(std::ostream& out, const Posterior<Scalar, Inputs, Outputs>& model,
+                 const SharedChange& change, const CurveReport& report, double level) {
+  const PosteriorState& state = Access::state(model);
   check_probability("level", level);
   const auto count = [](double value) { return text(std::setprecision(15), value); };
   if (!model.is_proper()) {
@@ -126,22 +145,24 @@ void print_model(std::ostream& out, const Model& model, const PosteriorState& st
   const CoefficientPrior& prior =
       state.selecting_prior() != nullptr ? *state.selecting_prior() : state.terms();
   const Vector shares = data_shares(state, change);
-  const auto coefficients = model.coefficients();
-  if constexpr (requires { coefficients.marginal(0); }) {
-    print_output(out, prior, shares, coefficients, model.noise_variance(), names, level);
-  } else {
-    for (Index output = 0; output < model.outputs(); ++output) {
+  const auto coefficients =
+      coefficients_of<decltype(model.coefficients()), Scalar, Outputs>(state, change);
+  for (Index output = 0; output < model.outputs(); ++output) {
+    if constexpr (Outputs == 1) {
+      print_coefficients(out, prior, shares, coefficients, report, level);
+    } else {
       out << text("Output ", output, '\n');
-      print_output(out, prior, shares, coefficients.column(output), model.noise_variance(output),
-                   names, level);
-      out << '\n';
+      print_coefficients(out, prior, shares, coefficients.column(output), report, level);
     }
+    print_terms(out, report, output);
+    print_noise(out, model.noise_variance(output), level);
+    out << (Outputs == 1 ? "" : "\n");
   }
   if (const Index pruned = prior.inputs - prior.selection().count; pruned > 0) {
     out << text("Pruned inputs: ", pruned, " of ", prior.inputs, '\n');
   }
   const auto rounded = [&](double value) { return count(std::round(100 * value) / 100); };
-  out << text("Effective parameters: ", rounded(effective_parameters(state)), " of ", prior.inputs,
+  out << text("Effective parameters: ", rounded(effective_parameters(state)), " of ", report.slopes,
               " slopes\n");
   out << text("Rows: ", count(model.count()), "   Degrees of freedom: ", rounded(model.dof()),
               "   Log evidence: ", std::fixed, std::setprecision(3), model.log_evidence(), '\n');
@@ -156,12 +177,14 @@ template <Real Scalar, int Inputs, int Outputs>
 void print(std::ostream& out, const Posterior<Scalar, Inputs, Outputs>& model,
            const PrintOptions& options = {}) {
   detail::with_memory(detail::Need::of(model.inputs(), 32), [&] {
-    detail::print_model(out, model, detail::Access::state(model), nullptr,
-                        detail::input_names(options, model.inputs()), options.level);
+    const detail::TextRow names = detail::input_names(options, model.inputs());
+    detail::print_model(out, model, nullptr, {{names.begin(), names.end()}, {}, model.inputs()},
+                        options.level);
   });
 }
 
-/// The names are those of the raw inputs.
+/// The names are those of the raw inputs. A self-tuned curve also has a line for each term of many
+/// functions, in place of the coefficients of splines, groups, bumps and random features.
 template <Real Scalar, int Outputs>
 void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
            const PrintOptions& options = {}) {
@@ -169,15 +192,13 @@ void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
     const bool is_lone = options.names.empty() && curve.inputs() == 1;
     const detail::TextRow inputs =
         is_lone ? detail::TextRow{"x"} : detail::input_names(options, curve.inputs());
-    detail::TextRow names;
-    for (const detail::BasisPart& part : detail::Access::state(curve.basis()).parts) {
-      part.append_names(inputs, names);
-    }
+    const detail::BasisState& basis = detail::Access::state(curve.basis());
     const detail::PosteriorState& state = detail::Access::state(curve.posterior());
-    detail::print_model(
-        out, curve, state,
-        detail::to_asked_functions(detail::Access::state(curve.basis()), state.terms().intercept),
-        names, options.level);
+    detail::CoefficientChange change = detail::to_asked_functions(basis, state.terms().intercept);
+    change.shown.clear();
+    detail::print_model(out, curve.posterior(),
+                        std::make_shared<const detail::CoefficientChange>(std::move(change)),
+                        detail::report_on(basis, state, inputs), options.level);
   });
 }
 

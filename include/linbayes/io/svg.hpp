@@ -17,6 +17,7 @@
 
 #include "linbayes/detail/io/svg_page.hpp"
 #include "linbayes/diagnostics/calibration.hpp"
+#include "linbayes/models/curve.hpp"
 
 namespace linbayes {
 
@@ -78,6 +79,18 @@ class Plot {
       shapes.push_back(median);
       add(options.label, std::move(shapes));
     });
+  }
+
+  /// The `effect` of one part of a curve, which must read one column of x.
+  template <Real Scalar>
+  Plot& effect(const Curve<Scalar>& curve, Index part, double from, double to,
+               const BandOptions& options = {}) {
+    const Index column = detail::Access::state(curve.basis()).lone_column(part);
+    const Eigen::VectorXd along = grid(from, to);
+    return bands(along,
+                 curve.effect(part, detail::evaluated<Eigen::MatrixXd>(
+                                        along * Eigen::RowVectorXd::Unit(curve.inputs(), column))),
+                 options);
   }
 
   /// `count` noise-free functions drawn from a model or a mixture.

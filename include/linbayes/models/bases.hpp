@@ -3,15 +3,35 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <concepts>
+#include <cstdint>
 #include <random>
 #include <utility>
 
-#include "linbayes/detail/bases/make_part.hpp"
-#include "linbayes/detail/math/variates.hpp"
+#include "linbayes/detail/bases/make_set.hpp"
 #include "linbayes/models/basis.hpp"
 
 // The built-in bases. Where bounds may be left out, `fit` takes them from the range of x.
 namespace linbayes {
+
+/// Inputs as they are. Each is a term of its own.
+class Linear : public Basis {
+ public:
+  explicit Linear(Index inputs = 1)
+      : Basis(detail::Need::of(inputs, 3),
+              [&] { return detail::over_raw(detail::Lines{inputs}, inputs, false); }) {}
+};
+
+/// An effect for each level of one input, whose values are codes from 0 to `levels` - 1. They are
+/// one term, so a self-tuned fit pools them: the fewer rows a level has, the nearer it stays to the
+/// others.
+class Groups : public Basis {
+ public:
+  explicit Groups(Index levels)
+      : Basis(detail::Need::of(1), [&] {
+          return detail::over_raw(detail::Levels{detail::checked_count("levels", levels, 1)}, 1,
+                                  true);
+        }) {}
+};
 
 /// x, x^2, ..., x^degree. With several inputs, all their products up to that total degree, in the
 /// order x0, x1, x0^2, x0 x1, x1^2, ...
@@ -45,13 +65,16 @@ class Chebyshev : public Basis {
         }) {}
 };
 
-/// The clamped B-splines of one input, but for the first, which the intercept replaces.
+/// The clamped B-splines of one input, but for the first, which the intercept replaces. Beyond
+/// their end knots they are straight. A self-tuned fit penalises their curvature.
 class BSpline : public Basis {
  public:
-  /// `count` functions, on even knots.
+  /// `count` functions, with knots at quantiles of the distinct x.
+
   explicit BSpline(Index count, Index degree = 3)
       : Basis(detail::Need::of(count), [&] { return detail::over_data(even(count, degree), 1); }) {}
 
+  /// On even knots.
   BSpline(Index count, double lower, double upper, Index degree = 3)
       : Basis(detail::Need::of(count),
               [&] { return detail::over_bounds(even(count, degree), &lower, &upper); }) {}
@@ -75,15 +98,25 @@ class BSpline : public Basis {
 /// Gaussian bumps: exp(-|x - centre|^2 / (2 width^2)).
 class GaussianRadial : public Basis {
  public:
-  /// `count` bumps along one input, each as wide as their spacing.
+  /// `count` even bumps along one input. A self-tuned fit chooses their width, and in any other it
+  /// is their spacing.
   explicit GaussianRadial(Index count)
-      : Basis(detail::Need::of(count), [&] { return detail::over_data(even(count), 1); }) {}
+      : Basis(detail::Need::of(count),
+              [&] { return detail::over_data(even(count), 1, detail::Length::spacing); }) {}
 
+  /// Each is as wide as their spacing.
   GaussianRadial(Index count, double lower, double upper)
       : Basis(detail::Need::of(count),
               [&] { return detail::over_bounds(even(count), &lower, &upper); }) {}
 
-  /// A centre in each row.
+  /// A centre in each row. `fit` chooses a width for each input.
+  explicit GaussianRadial(const Eigen::MatrixXd& centres)
+      : Basis(detail::Need::of(centres.size()), [&] {
+          check(centres);
+          return detail::over_data(detail::Bumps{detail::matrix_of(centres), 1}, centres.cols(),
+                                   detail::Length::evidence);
+        }) {}
+
   GaussianRadial(const Eigen::MatrixXd& centres, double width)
       : Basis(detail::Need::of(centres.size()),
               [&] { return at(centres, detail::Vector(centres.cols(), width)); }) {}
@@ -103,10 +136,14 @@ class GaussianRadial : public Basis {
     return {std::move(centres), detail::square(static_cast<double>(count - 1) / 2)};
   }
 
-  static detail::BasisPart at(const Eigen::MatrixXd& centres, const detail::Vector& widths) {
+  static void check(const Eigen::MatrixXd& centres) {
     if (centres.rows() == 0 || !detail::all_finite(centres.data(), centres.size())) {
       detail::fail("centres must be finite, and have at least one row");
     }
+  }
+
+  static detail::FunctionSet at(const Eigen::MatrixXd& centres, const detail::Vector& widths) {
+    check(centres);
     detail::Matrix scaled(centres.rows(), centres.cols());
     detail::Vector first(centres.cols());
     for (Index j = 0; j < centres.cols(); ++j) {
@@ -135,6 +172,16 @@ class Fourier : public Basis {
 /// exp(-|x - x'|^2 / (2 length^2)). They are sines and cosines in pairs, so `count` is even.
 class RandomFourier : public Basis {
  public:
+  /// Of all the columns of x, or of those that `on` names. `fit` chooses a length for each.
+  template <std::uniform_random_bit_generator Engine>
+  RandomFourier(Index count, Engine& engine)
+      : Basis(detail::Need::of(count), [&] {
+          detail::FunctionSet set = detail::over_data(detail::Waves::drawn(count, 0, engine), 1,
+                                                      detail::Length::evidence);
+          set.seed = std::uniform_int_distribution<std::uint64_t>()(engine);
+          return set;
+        }) {}
+
   template <std::uniform_random_bit_generator Engine>
   RandomFourier(Index count, double length, Engine& engine)
       : Basis(detail::Need::of(count),
@@ -149,16 +196,9 @@ class RandomFourier : public Basis {
 
  private:
   template <class Engine>
-  static detail::BasisPart draw(Index count, const detail::Vector& lengths, Engine& engine) {
-    if (detail::checked_width("features", count) % 2 != 0) {
-      detail::fail("the number of features must be even, but it is ", count);
-    }
-    detail::Variates variates(engine);
-    detail::Waves waves{detail::Matrix(lengths.size(), count / 2)};
-    std::generate_n(waves.frequencies.data(), waves.frequencies.size(),
-                    [&] { return variates.normal(); });
-    return detail::over_scale(std::move(waves), detail::Vector(lengths.size()), lengths,
-                              "a length scale");
+  static detail::FunctionSet draw(Index count, const detail::Vector& lengths, Engine& engine) {
+    return detail::over_scale(detail::Waves::drawn(count, lengths.size(), engine),
+                              detail::Vector(lengths.size()), lengths, "a length scale");
   }
 };
 

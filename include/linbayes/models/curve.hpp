@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <concepts>
+#include <memory>
 #include <random>
 #include <utility>
 
@@ -66,7 +67,7 @@ class Curve {
       : Curve(basis, Posterior<Scalar, Inputs, Outputs>(prior, outputs)) {}
 
   /// The functions that the posterior is over. Under a tuned or a flat prior they may stand in for
-  /// the ones that were asked for, with the same span.
+  /// the ones that were asked for. A self-tuned spline has more, which are 0 over its first rows.
   [[nodiscard]] const Basis& basis() const& { return basis_; }
   [[nodiscard]] Basis basis() const&& { return basis_; }
   [[nodiscard]] const Linear& posterior() const& { return linear_; }
@@ -85,13 +86,22 @@ class Curve {
     return linear_.noise_variance(output);
   }
 
+  /// Rows beyond a self-tuned spline's range extend it. Those beyond any other range that splines
+  /// or bumps took from the data are refused.
   template <RealMatrix X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void update(const X& x, const Y& y, const W& weights = {}) {
-    learn([&] { return detail::with_raw_rows(basis_, x, weights, detail::find_typical); },
-          [&](const Basis& basis) {
-            detail::with_expanded(x, basis,
-                                  [&](const auto& rows) { linear_.update(rows, y, weights); });
-          });
+    const auto survey = [&](auto find) {
+      return detail::with_memory(detail::Need::of(inputs(), 2) + detail::copy_of(x),
+                                 [&] { return detail::with_raw_rows(basis_, x, weights, find); });
+    };
+    const detail::InputRange range =
+        functions().has_ends ? survey(detail::find_range) : detail::InputRange();
+    learn(
+        range.lower.data(), range.upper.data(), [&] { return survey(detail::find_typical); },
+        [&](const Basis& basis, Linear& linear) {
+          detail::with_expanded(x, basis,
+                                [&](const auto& rows) { linear.update(rows, y, weights); });
+        });
   }
 
   template <RealVector X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
@@ -100,21 +110,26 @@ class Curve {
     if (detail::is_zero(notes.weight)) {
       return;
     }
+    const detail::RawRow raw(x, basis_);
     learn(
-        [&] { return detail::Vector::copy_of(detail::ExpandedRow(x, basis_).inputs(), inputs()); },
-        [&](const Basis& basis) {
-          detail::ExpandedRow row(x, basis);
-          if (state().may_have_open_directions()) {
-            notes.errors.blur = row.find_blur(basis, detail::extra_rounding<X>());
+        raw.data(), raw.data(), [&] { return detail::Vector::copy_of(raw.data(), inputs()); },
+        [&](const Basis& basis, Linear& linear) {
+          detail::ExpandedRow row(raw, basis);
+          detail::PosteriorState& target = detail::Access::state(linear);
+          if (target.may_have_open_directions()) {
+            notes.errors.blur = row.find_blur(raw, basis, detail::extra_rounding<X>());
           }
-          detail::add_one(state(), row.values(), y, notes);
+          detail::add_one(target, row.values(), y, notes);
         });
   }
 
   /// Powers under a flat prior follow the rows that are remembered, so they keep their digits.
   void forget(double g) {
     if (g < 1 && detail::have_left_centre(functions(), state())) {
-      Curve moved = detail::with_memory(state().peak(), [this] { return recentred(); });
+      Curve moved = detail::with_memory(state().peak(), [this] {
+        return changed(
+            [this](detail::PosteriorState& own) { return detail::follow_rows(functions(), own); });
+      });
       moved.linear_.forget(g);
       *this = std::move(moved);
     } else {
@@ -143,6 +158,25 @@ class Curve {
     return detail::with_expanded(x, basis_, [&](const auto& rows) { return linear_.latent(rows); });
   }
 
+  /// What one part of the basis's sum adds at each row of x, less its mean over the rows seen.
+  /// Without an intercept nothing is taken off. x has all the columns, but only the part's own
+  /// matter.
+  template <RealMatrix X, detail::NoWeights W = Unweighted>
+  [[nodiscard]] typename Linear::LatentBatch effect(Index part, const X& x) const {
+    detail::check_index("the part", part, basis_.parts());
+    detail::check_proper(state());
+    return detail::with_memory(state().peak(), [&] {
+      const detail::Vector means = detail::input_means(state());
+      const detail::Centre centre(state(), means);
+      const auto alone =
+          detail::Access::make<Basis>(detail::isolate_part(functions(), part, means));
+      return detail::with_expanded(x, alone, [&](const auto& rows) {
+        auto batch = linear_.project(rows, W(), detail::Target::latent, &centre);
+        return linear_.distributions(batch);
+      });
+    });
+  }
+
   template <RealMatrix X, PredictionWeights W = Unweighted>
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> predict_joint(const X& x, const W& weights = {}) const {
@@ -157,7 +191,8 @@ class Curve {
                                  [&](const auto& rows) { return linear_.latent_joint(rows); });
   }
 
-  /// Over the intercept and the functions that were asked for: 1, x, x^2 for any Polynomial(2).
+  /// Over the intercept and the functions that were asked for: 1, x, x^2 for any Polynomial(2). A
+  /// spline's describe it over the range that it was first fitted to.
   [[nodiscard]] typename Linear::Coefficients coefficients() const {
     return detail::with_memory(state().peak(), [this] {
       return detail::coefficients_of<typename Linear::Coefficients, Scalar, Outputs>(
@@ -188,12 +223,22 @@ class Curve {
     return detail::Access::state(basis_);
   }
 
-  /// Calls `add` with the basis. With the first rows, powers under a flat prior are centred on the
-  /// raw row `typical()`.
-  template <std::invocable Typical, std::invocable<const Basis&> Add>
-  void learn(const Typical& typical, const Add& add) {
+  /// Calls `add` with a basis and a posterior that suit rows between these raw bounds. With the
+  /// first rows, powers under a flat prior are centred on the raw row `typical()`.
+  template <std::invocable Typical, std::invocable<const Basis&, Linear&> Add>
+  void learn(const double* lower, const double* upper, const Typical& typical, const Add& add) {
+    if (functions().has_ends && !detail::covers(functions(), lower, upper)) {
+      Curve next = detail::with_memory(state().peak(), [&] {
+        return changed([&](detail::PosteriorState& own) {
+          return detail::extend(functions(), lower, upper, &own);
+        });
+      });
+      add(next.basis_, next.linear_);
+      *this = std::move(next);
+      return;
+    }
     if (count() > 0 || !detail::has_flat_powers(functions(), state().terms())) {
-      add(basis_);
+      add(basis_, linear_);
       return;
     }
     const Basis centred = detail::with_memory(functions().footprint(), [&] {
@@ -201,22 +246,25 @@ class Curve {
       detail::centre_flat_powers(moved, state().terms(), typical().data());
       return detail::Access::make<Basis>(std::move(moved));
     });
-    add(centred);
+    add(centred, linear_);
     basis_ = centred;
     state().is_over_stand_ins = true;
     change_.clear();
   }
 
-  [[nodiscard]] Curve recentred() const {
+  /// A copy, whose posterior `change` is given. That returns its new basis.
+  template <std::invocable<detail::PosteriorState&> Change>
+  [[nodiscard]] Curve changed(const Change& change) const {
     Linear linear = linear_;
-    detail::BasisState moved = functions();
-    detail::follow_rows(moved, detail::Access::state(linear));
-    return {detail::Access::make<Basis>(std::move(moved)), std::move(linear)};
+    auto basis = detail::Access::make<Basis>(change(detail::Access::state(linear)));
+    return {std::move(basis), std::move(linear)};
   }
 
   [[nodiscard]] const detail::SharedChange& to_asked_functions() const {
-    return change_.get(
-        [this] { return detail::to_asked_functions(functions(), state().terms().intercept); });
+    return change_.get([this] {
+      return std::make_shared<const detail::CoefficientChange>(
+          detail::to_asked_functions(functions(), state().terms().intercept));
+    });
   }
 
   Linear linear_;  ///< First, since only its assignment can fail.

@@ -2,7 +2,7 @@
 
 #include <Eigen/Core>
 
-#include "linbayes/fit.hpp"
+#include "linbayes/detail/models/adaptation.hpp"
 #include "linbayes/models/curve.hpp"
 
 namespace linbayes {
@@ -11,27 +11,6 @@ namespace detail {
 
 template <RealMatrix X, RealMatrix Y>
 using CurveOf = Curve<ScalarOf<X, Y>, outputs_of<Y>>;
-
-template <RealMatrix X, RealMatrix Y, RowWeights W>
-Summary<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>> summarize(const Basis& basis, const X& x,
-                                                                 const Y& y, const W& weights) {
-  Summary<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>> summary(basis.size(), count_outputs(y));
-  with_expanded(x, basis, [&](const auto& rows) { summary.add(rows, y, weights); });
-  return summary;
-}
-
-/// The runs of a basis's functions that share a unit.
-inline UnitGroups unit_groups(const Basis& basis) {
-  UnitGroups groups;
-  Index first = 0;
-  for (const BasisPart& part : Access::state(basis).parts) {
-    if (part.shares_unit) {
-      groups.push_back({first, part.size()});
-    }
-    first += part.size();
-  }
-  return groups;
-}
 
 }  // namespace detail
 
@@ -42,36 +21,25 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
                                          const Prior<Scalar, Inputs, Outputs>& prior,
                                          const W& weights = {}) {
   const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
-  const auto check = [](const detail::BasisPart& /*part*/, const detail::InputRange& range) {
-    if (range.is_empty()) {
-      detail::fail(
-          "this basis takes its range from the data, but there are no usable rows; give it bounds");
-    }
-  };
+  const FitOptions options{.intercept = detail::Access::state(prior).coefficients.intercept};
   Curve<Scalar, Outputs> curve(
-      detail::Access::state(basis).awaits_range() ? detail::adapt_basis(basis, x, weights, check)
-                                                  : basis,
+      detail::Access::state(basis).awaits_range()
+          ? detail::adapt_basis(basis, x, y, weights, detail::Fitting::given_prior, options)
+          : basis,
       detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, x.rows()));
   curve.update(x, y, weights);
   return curve;
 }
 
-/// The self-tuned fit. Functions that share a unit share a precision, and a polynomial's
-/// predictions and evidence do not depend on the origin or the unit of x.
+/// The self-tuned fit. Each term has its own precision: a plain input, a spline's straight line,
+/// its bends, the levels of a group. A polynomial's or a spline's predictions and evidence do not
+/// depend on the origin or the unit of x.
 template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 [[nodiscard]] detail::CurveOf<X, Y> fit(const Basis& basis, const X& x, const Y& y,
                                         const FitOptions& options = {}, const W& weights = {}) {
-  const Basis adapted = detail::adapt_basis(
-      basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
-        detail::stand_in(part, range, options.intercept);
-      });
-  const auto summary = detail::summarize(adapted, x, y, weights);
-  const auto tuned = detail::with_memory(detail::Access::state(summary).peak(), [&] {
-    return options.shared_unit
-               ? tune(summary, options)
-               : detail::tune(summary, options.intercept, detail::unit_groups(adapted));
-  });
-  return {adapted, fit(summary, tuned.prior)};
+  const Basis adapted =
+      detail::adapt_basis(basis, x, y, weights, detail::Fitting::self_tuned, options);
+  return {adapted, detail::fit_terms(adapted, x, y, options, weights)};
 }
 
 template <RealMatrix X, RealMatrix Y, RowWeights W>
@@ -91,15 +59,11 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 [[nodiscard]] detail::CurveOf<X, Y> fit_ard(const Basis& basis, const X& x, const Y& y,
                                             const ArdOptions& options = {}, const W& weights = {}) {
-  const Basis adapted = detail::adapt_basis(
-      basis, x, weights, [&](detail::BasisPart& part, const detail::InputRange& range) {
-        if (part.has_higher_powers() && options.intercept == Intercept::yes &&
-            detail::Access::state(basis).may_centre()) {
-          part.centre_on(range.middle().data());
-        }
-      });
+  const Basis adapted = detail::adapt_basis(basis, x, y, weights, detail::Fitting::ard,
+                                            {.intercept = options.intercept});
   const auto summary = detail::summarize(adapted, x, y, weights);
-  const auto groups = detail::with_memory({}, [&] { return detail::unit_groups(adapted); });
+  const auto groups =
+      detail::with_memory({}, [&] { return detail::unit_groups(detail::Access::state(adapted)); });
   return {adapted, detail::fit_relevant(summary, options, groups)};
 }
 

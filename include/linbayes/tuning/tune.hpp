@@ -37,8 +37,11 @@ template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Tuned<Scalar, Inputs, Outputs> tune(const Summary<Scalar, Inputs, Outputs>& summary,
                                                   const FitOptions& options = {}) {
   return detail::with_memory(detail::Access::state(summary).peak(), [&] {
-    return detail::tune(summary, options.intercept,
-                        detail::UnitGroups(options.shared_unit ? 1 : 0, {0, summary.inputs()}));
+    detail::UnitGroups groups;
+    if (options.shared_unit) {
+      groups.push_back({detail::first_indices(summary.inputs())});
+    }
+    return detail::tune(summary, options.intercept, groups);
   });
 }
 

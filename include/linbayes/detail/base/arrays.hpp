@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 #include "linbayes/detail/base/buffer.hpp"
@@ -26,6 +27,10 @@ class Vector : public Buffer<line> {
     std::copy_n(values, size, copy.data());
     return copy;
   }
+
+  friend bool operator==(const Vector& a, const Vector& b) {
+    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+  }
 };
 
 /// Stored by column, and 0 to begin with.
@@ -43,6 +48,7 @@ class Matrix {
   [[nodiscard]] const double* column(Index j) const { return data() + j * rows_; }
   double& operator()(Index i, Index j) { return column(j)[i]; }
   const double& operator()(Index i, Index j) const { return column(j)[i]; }
+  bool operator==(const Matrix&) const = default;
 
  private:
   Index rows_ = 0;
@@ -56,6 +62,13 @@ using Indices = std::vector<Index>;
 template <class List>
 decltype(auto) item(List& list, Index i) {
   return list[static_cast<std::size_t>(i)];
+}
+
+/// 0, 1, 2, ...
+inline Indices first_indices(Index count) {
+  Indices indices(static_cast<std::size_t>(count));
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
 }
 
 inline bool is_among(Index value, const Indices& rising) {

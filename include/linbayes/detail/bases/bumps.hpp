@@ -15,6 +15,7 @@ struct Bumps {
   Matrix centres;
   double sharpness;
 
+  bool operator==(const Bumps&) const = default;
   [[nodiscard]] Index size() const { return centres.rows(); }
 
   /// A template, so that only programs with a basis compile Eigen's vectorised exp.

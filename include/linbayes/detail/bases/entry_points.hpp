@@ -1,8 +1,13 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "linbayes/detail/bases/basis_state.hpp"
-#include "linbayes/detail/posterior/posterior_state.hpp"
-#include "linbayes/detail/prior/coefficient_change.hpp"
+#include "linbayes/detail/bases/curve_report.hpp"
+#include "linbayes/detail/bases/input_range.hpp"
+#include "linbayes/detail/posterior/entry_points.hpp"
+#include "linbayes/detail/tuning/results.hpp"
 
 // What bases and curves ask of the core.
 namespace linbayes::detail {
@@ -18,14 +23,54 @@ LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, doub
 LINBAYES_ENTRY void find_blurs(const BasisState& basis, const double* lower, const double* upper,
                                double rounding, double* blurs);
 
-/// Swaps in functions of the same span that suit one shared precision. Powers, which depend on the
-/// origin and are nearly collinear, become Chebyshev polynomials over the data. B-splines become
-/// their running sums, under which the prior favours smooth curves. Both moves lean on the
-/// intercept, so without one, powers are only scaled.
-LINBAYES_ENTRY void stand_in(BasisPart& part, const InputRange& range, Intercept intercept);
+/// Appends the same values as rows, but for the zeros of levels. The codes must be good.
+LINBAYES_ENTRY void expand_sparse(const BasisState& basis, const double* x, Index rows,
+                                  SparseRows& target);
+LINBAYES_ENTRY Index entries_in_row(const BasisState& basis);
+
+/// Fails if a raw row has a bad code for a level.
+LINBAYES_ENTRY void check_codes(const BasisState& basis, const Table& x, Index row);
+
+/// Has waves that were given no length read this many columns.
+LINBAYES_ENTRY BasisState with_inputs(const BasisState& basis, Index inputs);
+
+/// With the bounds and the knots that it left to these rows.
+LINBAYES_ENTRY BasisState place_basis(const BasisState& basis, const Rows& raw,
+                                      const InputRange& range);
+
+/// With the length scales that it left open. The callback writes a basis's log evidence.
+LINBAYES_ENTRY BasisState choose_lengths(const BasisState& basis, bool is_self_tuned,
+                                         Callback<const BasisState&, double&> find_evidence);
+
+/// With functions that suit a precision for each term.
+LINBAYES_ENTRY BasisState stand_in(const BasisState& basis, const Rows& raw,
+                                   const InputRange& range, Intercept intercept);
+
+/// With powers about the middle of the range, where they may be.
+LINBAYES_ENTRY BasisState centre_powers(const BasisState& basis, const InputRange& range,
+                                        Intercept intercept);
+
+/// Its terms of more than one function.
+LINBAYES_ENTRY UnitGroups unit_groups(const BasisState& basis);
 
 /// From coefficients on the basis's functions to those on the functions that the user asked for.
-LINBAYES_ENTRY SharedChange to_asked_functions(const BasisState& basis, Intercept intercept);
+LINBAYES_ENTRY CoefficientChange to_asked_functions(const BasisState& basis, Intercept intercept);
+
+/// Whether raw rows between these bounds can be learned with no extension. It fails if none would
+/// do.
+LINBAYES_ENTRY bool covers(const BasisState& basis, const double* lower, const double* upper);
+
+/// Adds spans until they can, also to a posterior if one is given. If it fails, that is left
+/// damaged.
+LINBAYES_ENTRY BasisState extend(const BasisState& basis, const double* lower, const double* upper,
+                                 PosteriorState* posterior);
+
+/// The functions of part k, with the others held at these values.
+LINBAYES_ENTRY BasisState isolate_part(const BasisState& basis, Index k, const Vector& values);
+
+/// `inputs` has a name for each column of x.
+LINBAYES_ENTRY CurveReport report_on(const BasisState& basis, const PosteriorState& state,
+                                     const std::vector<std::string>& inputs);
 
 /// Whether some part is raw powers that the prior treats alike about any centre: it is flat in all
 /// of them, and in the intercept.
@@ -40,11 +85,16 @@ LINBAYES_ENTRY void centre_flat_powers(BasisState& basis, const CoefficientPrior
 LINBAYES_ENTRY bool have_left_centre(const BasisState& basis, const PosteriorState& posterior);
 
 /// Then moves the centre to those rows' mean.
-LINBAYES_ENTRY void follow_rows(BasisState& basis, PosteriorState& posterior);
+LINBAYES_ENTRY BasisState follow_rows(BasisState basis, PosteriorState& posterior);
 
 }  // namespace linbayes::detail
 
 #ifndef LINBAYES_COMPILED
+#include "linbayes/detail/bases/asked_functions.hpp"
 #include "linbayes/detail/bases/expansion.hpp"
+#include "linbayes/detail/bases/flat_powers.hpp"
+#include "linbayes/detail/bases/following.hpp"
+#include "linbayes/detail/bases/lengths.hpp"
+#include "linbayes/detail/bases/report.hpp"
 #include "linbayes/detail/bases/stand_ins.hpp"
 #endif

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <limits>
 
 #include "linbayes/detail/bases/entry_points.hpp"
+#include "linbayes/detail/input/shifted_rows.hpp"
 
 namespace linbayes::detail {
 
@@ -30,7 +33,7 @@ class ExpandedTable final : public Table {
   }
 
   [[nodiscard]] bool is_thread_safe() const override {
-    return raw_.is_thread_safe() && !basis_.has_custom_part();
+    return raw_.is_thread_safe() && !basis_.has_custom_functions();
   }
 
   void add_blur(const Rows& rows, double weight, double* errors) const override {
@@ -45,18 +48,56 @@ class ExpandedTable final : public Table {
   void check_row(const char* /*name*/, Index row, Selection selection,
                  double limit) const override {
     raw_.check_row("x", row, Selection{raw_.columns()}, largest_value);
+    check_codes(basis_, raw_, row);
     Table::check_row("the basis's values", row, selection, limit);
   }
 
+  /// Whether many levels leave most of its values 0.
+  [[nodiscard]] bool is_sparse() const {
+    return basis_.has_levels &&
+           ShiftedRows::pay(rows(), rows() * entries_in_row(basis_), columns());
+  }
+
+  /// As the inputs of `all`. Rows of weight 0 are left empty.
+  [[nodiscard]] LINBAYES_OUTLINE SparseRows sparse_rows(const Rows& all) const {
+    constexpr Index most = 256;
+    SparseRows sparse{{0}, {}};
+    sparse.starts.reserve(static_cast<std::size_t>(1 + rows()));
+    sparse.entries.reserve(static_cast<std::size_t>(rows() * entries_in_row(basis_)));
+    Scratch x(most * raw_.columns());
+    for (Index first = 0; first < rows();) {
+      Index count = 0;
+      while (count < std::min(most, rows() - first) && all.weight(first + count) > 0) {
+        check_codes(basis_, raw_, first + count++);
+      }
+      if (count == 0) {
+        sparse.end_row();
+        ++first;
+        continue;
+      }
+      for (Index row = first; !copy_raw(first, count, x.data()); ++row) {
+        raw_.check_row("x", row, Selection{raw_.columns()}, largest_value);
+      }
+      expand_sparse(basis_, x.data(), count, sparse);
+      first += count;
+    }
+    return sparse;
+  }
+
  private:
+  /// Returns whether the values are all in range.
+  bool copy_raw(Index first, Index count, double* x) const {
+    for (Index j = 0; j < raw_.columns(); ++j) {
+      raw_.copy_column(j, first, count, x + j * count);
+    }
+    return first_not_below(x, count * raw_.columns(), largest_value) == count * raw_.columns();
+  }
+
   /// The functions never see a bad input, which they might hide. Its row becomes NaN.
   void expand_rows(Index first, Index count, double* values) const {
     const Index inputs = raw_.columns();
     Scratch x(count * inputs);
-    for (Index j = 0; j < inputs; ++j) {
-      raw_.copy_column(j, first, count, &x[j * count]);
-    }
-    if (first_not_below(x.data(), x.size(), largest_value) == x.size()) {
+    if (copy_raw(first, count, x.data())) {
       expand(basis_, x.data(), count, values);
       return;
     }

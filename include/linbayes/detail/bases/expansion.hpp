@@ -2,51 +2,137 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <iterator>
+#include <utility>
 #include <variant>
 
 #include "linbayes/detail/bases/basis_state.hpp"
+#include "linbayes/detail/bases/blurs.hpp"
+#include "linbayes/detail/bases/input_range.hpp"
+#include "linbayes/detail/input/sparse_rows.hpp"
 
 namespace linbayes::detail {
 
-inline void expand_part(const BasisPart& part, const double* x, BlockView values) {
-  const Index rows = values.rows;
-  Scratch storage(rows * part.inputs());
-  const BlockView z{storage.data(), rows, rows, part.inputs()};
+inline void expand_set(const FunctionSet& set, const double* x, Index rows, double* values) {
+  Scratch storage(rows * set.inputs());
+  const BlockView z{storage.data(), rows, rows, set.inputs()};
   for (Index j = 0; j < z.columns; ++j) {
-    const double* const raw = x + item(part.columns, j) * rows;
-    const double centre = part.centre[j];
-    const double radius = part.radius[j];
+    const double* const raw = x + set.column(j) * rows;
+    const double centre = set.centre[j];
+    const double radius = set.radius[j];
     transform(rows, z.column(j), [=](const auto& value) { return (value - centre) / radius; }, raw);
     // Whole periods are taken from x, not from z, so that whole numbers keep their exact phase.
-    for (Index i = 0; std::holds_alternative<Harmonics>(part.functions) && i < rows; ++i) {
+    for (Index i = 0; set.is<Harmonics>() && i < rows; ++i) {
       z.data[i] = (raw[i] - centre - std::floor(z.data[i]) * radius) / radius;
     }
   }
-  std::visit([&](const auto& family) { family.expand(z, values); }, part.functions);
+  std::visit([&](const auto& family) { family.expand(z, {values, rows, rows, family.size()}); },
+             set.functions);
+}
+
+/// Replaces `count` columns with the products of each and every column of `others`.
+inline void multiply_out(double* values, Index count, BlockView others) {
+  const Index rows = others.rows;
+  for (Index j = count * others.columns - 1; j >= 0; --j) {
+    transform(
+        rows, values + j * rows, [](const auto& a, const auto& b) { return a * b; },
+        values + j / others.columns * rows, others.column(j % others.columns));
+  }
 }
 
 LINBAYES_ENTRY void expand(const BasisState& basis, const double* x, Index rows, double* values) {
-  for (const BasisPart& part : basis.parts) {
-    expand_part(part, x, {values, rows, rows, part.size()});
-    values += rows * part.size();
+  for (Index k = 0; const BasisPart& part : basis.parts) {
+    double* const own = values + item(basis.starts, k) * rows;
+    ++k;
+    if (item(basis.starts, k) == item(basis.starts, k - 1)) {
+      continue;
+    }
+    expand_set(part.sets.front(), x, rows, own);
+    Index count = part.sets.front().size();
+    for (auto set = part.sets.begin() + 1; set != part.sets.end(); ++set) {
+      Scratch others(rows * set->size());
+      expand_set(*set, x, rows, others.data());
+      multiply_out(own, count, {others.data(), rows, rows, set->size()});
+      count *= set->size();
+    }
   }
 }
 
-LINBAYES_ENTRY void find_blurs(const BasisState& basis, const double* lower, const double* upper,
-                               double rounding, double* blurs) {
-  for (const BasisPart& part : basis.parts) {
-    Scratch sizes(2 * part.inputs());
-    double* const errors = sizes.data() + part.inputs();
-    for (Index j = 0; j < part.inputs(); ++j) {
-      const double least = lower[item(part.columns, j)];
-      const double greatest = upper[item(part.columns, j)];
-      sizes[j] = std::max(greatest - part.centre[j], part.centre[j] - least) / part.radius[j];
-      errors[j] = rounding * std::max(greatest, -least) / part.radius[j];
+/// The values of a part that are not always 0: all but those of the other levels.
+struct FilledValues {
+  Indices offsets{0};  ///< Of each among the part's functions, in a row whose codes are all 0.
+  Indices shifts;      ///< What each row's codes add to those.
+  Matrix values;
+
+  FilledValues(const BasisPart& part, const double* x, Index rows)
+      : shifts(static_cast<std::size_t>(rows)), values(rows, filled_size(part)) {
+    std::fill_n(values.data(), rows, 1.0);
+    for (const FunctionSet& set : part.sets) {
+      const Index size = set.size();
+      const Index filled = set.is<Levels>() ? 1 : size;
+      for (Index i = 0; i < rows; ++i) {
+        item(shifts, i) = item(shifts, i) * size +
+                          (set.is<Levels>() ? static_cast<Index>(x[set.column(0) * rows + i]) : 0);
+      }
+      if (!set.is<Levels>()) {
+        Scratch others(rows * size);
+        expand_set(set, x, rows, others.data());
+        multiply_out(values.data(), std::ssize(offsets), {others.data(), rows, rows, size});
+      }
+      for (const Index earlier : std::exchange(offsets, {})) {
+        for (Index j = 0; j < filled; ++j) {
+          offsets.push_back(earlier * size + j);
+        }
+      }
     }
-    std::visit([&](const auto& family) { family.blur(sizes.data(), errors, blurs); },
-               part.functions);
-    blurs += part.size();
   }
+
+  static Index filled_size(const BasisPart& part) {
+    return static_cast<Index>(
+        part.product([](const FunctionSet& set) { return set.is<Levels>() ? 1 : set.size(); }));
+  }
+};
+
+LINBAYES_ENTRY Index entries_in_row(const BasisState& basis) {
+  Index count = 0;
+  for (const BasisPart& part : basis.parts) {
+    count += FilledValues::filled_size(part);
+  }
+  return count;
+}
+
+LINBAYES_ENTRY void expand_sparse(const BasisState& basis, const double* x, Index rows,
+                                  SparseRows& target) {
+  const Index width = entries_in_row(basis);
+  Index place = std::ssize(target.entries);
+  for (Index i = 1; i <= rows; ++i) {
+    target.starts.push_back(place + i * width);
+  }
+  target.entries.resize(static_cast<std::size_t>(target.starts.back()));
+  for (Index k = 0; k < std::ssize(basis.parts); ++k) {
+    if (item(basis.parts, k).size() == 0) {
+      continue;
+    }
+    const FilledValues filled(item(basis.parts, k), x, rows);
+    for (Index j = 0; j < filled.values.columns(); ++j, ++place) {
+      const Index column = item(basis.starts, k) + item(filled.offsets, j);
+      for (Index i = 0; i < rows; ++i) {
+        item(target.entries, place + i * width) = {column + item(filled.shifts, i),
+                                                   filled.values(i, j)};
+      }
+    }
+  }
+}
+
+LINBAYES_ENTRY void check_codes(const BasisState& basis, const Table& x, Index row) {
+  for_each_set(basis.parts, [&](const FunctionSet& set) {
+    const auto* const levels = std::get_if<Levels>(&set.functions);
+    if (levels != nullptr && !levels->is_code(x.at(row, set.column(0)))) {
+      fail("a group's code must be a whole number from 0 to ", levels->count - 1, ", but row ", row,
+           ", column ", set.column(0), " of x is ", x.at(row, set.column(0)));
+    }
+  });
 }
 
 LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, double* values) {
@@ -58,6 +144,9 @@ LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, doub
   }
   for (Index row = 0; row < rows; ++row) {
     x.check_row("x", row, Selection{basis.inputs}, largest_value);
+    if (basis.has_levels) {
+      check_codes(basis, x, row);
+    }
   }
   expand(basis, raw.data(), rows, values);
 
@@ -68,7 +157,7 @@ LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, doub
   Index j = 0;
   for (const BasisPart& part : basis.parts) {
     for (const Index end = j + part.size(); j < end; ++j) {
-      if (std::holds_alternative<Harmonics>(part.functions) &&
+      if (part.sets.size() == 1 && part.has<Harmonics>() &&
           first_not_below(values + j * rows, rows, blurs[j]) == rows) {
         std::fill_n(values + j * rows, rows, 0.0);
       }

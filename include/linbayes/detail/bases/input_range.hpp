@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <vector>
 
 #include "linbayes/detail/input/rows.hpp"
 
@@ -13,7 +15,7 @@ namespace linbayes::detail {
 struct InputRange {
   Vector lower;
   Vector upper;
-  double rounding;  ///< The values' relative error.
+  double rounding = 0;  ///< The values' relative error.
 
   [[nodiscard]] bool is_empty() const {
     return !std::equal(lower.begin(), lower.end(), upper.begin(),
@@ -73,6 +75,35 @@ inline InputRange find_range(const Rows& rows) {
     }
   }
   return range;
+}
+
+/// One input's values in rising order, without those that only rounding sets apart from the last.
+inline std::vector<double> find_distinct(const Rows& rows, Index column, const InputRange& range) {
+  std::vector<double> values(static_cast<std::size_t>(rows.size()));
+  rows.x.copy_column(column, 0, rows.size(), values.data());
+  std::size_t kept = 0;
+  for (Index row = 0; const double value : values) {
+    if (rows.weight(row++) > 0 && is_below(value, largest_value)) {
+      values[kept++] = value;
+    }
+  }
+  values.resize(kept);
+  std::sort(values.begin(), values.end());
+  const double lower = range.lower[column];
+  const double upper = range.upper[column];
+  const double gap = 1e-12 * (upper - lower) + 4 * rounding_of<double> * std::max(upper, -lower);
+  values.erase(
+      std::unique(values.begin(), values.end(), [gap](double a, double b) { return b - a <= gap; }),
+      values.end());
+  return values;
+}
+
+/// Between the nearest two of some rising values.
+inline double quantile_of(const std::vector<double>& values, double probability) {
+  const double place = probability * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  const double step = values[std::min(below + 1, values.size() - 1)] - values[below];
+  return values[below] + (place - static_cast<double>(below)) * step;
 }
 
 /// Each input's median over a few rows from all over the batch, which a wild row does not move.

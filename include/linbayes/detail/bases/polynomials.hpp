@@ -45,6 +45,10 @@ class Polynomials {
     }
   }
 
+  bool operator==(const Polynomials& other) const {
+    return degree_ == other.degree_ && inputs_ == other.inputs_ && chebyshev_ == other.chebyshev_;
+  }
+
   [[nodiscard]] Index degree() const { return degree_; }
 
   [[nodiscard]] bool is_chebyshev() const { return chebyshev_; }

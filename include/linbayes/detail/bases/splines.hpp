@@ -11,7 +11,7 @@
 namespace linbayes::detail {
 
 /// The clamped B-splines B_1, B_2, ... of one input. B_0 is left out, since all together add up to
-/// the constant. Past the end knots, the end pieces carry on.
+/// the constant. Past the end knots they go on as straight lines.
 class Splines {
  public:
   static constexpr Index largest_degree = 15;
@@ -31,19 +31,29 @@ class Splines {
     }
   }
 
+  bool operator==(const Splines&) const = default;
   [[nodiscard]] const Vector& knots() const { return knots_; }
   [[nodiscard]] Index degree() const { return degree_; }
   [[nodiscard]] bool is_cumulative() const { return cumulative_; }
   [[nodiscard]] Index size() const { return knots_.size() + degree_ - 2; }
 
+  [[nodiscard]] Index spans() const { return knots_.size() - 1; }
+
+  /// The end knots repeat for ever.
+  [[nodiscard]] double knot(Index i) const { return knots_[std::clamp<Index>(i, 0, spans())]; }
+
+  /// How much B_j's coefficient exceeds that of B_j-1, in a line of slope 1.
+  [[nodiscard]] double rise(Index j) const {
+    return (knot(j) - knot(j - degree_)) / static_cast<double>(degree_);
+  }
+
   /// By the recurrence of Cox and de Boor.
   void expand(BlockView z, BlockView values) const {
     std::fill_n(values.data, values.rows * size(), 0.0);
-    const Index last = knots_.size() - 1;
-    const auto knot = [&](Index i) { return knots_[std::clamp<Index>(i, 0, last)]; };
+    const Index last = spans();
     Buffer<largest_degree + 1> local(degree_ + 1);
     for (Index row = 0; row < z.rows; ++row) {
-      const double x = z.data[row];
+      const double x = std::clamp(z.data[row], knots_[0], knots_[last]);
       const Index span =
           std::upper_bound(knots_.data() + 1, knots_.data() + last, x) - knots_.data() - 1;
       local[0] = 1;
@@ -58,6 +68,11 @@ class Splines {
         }
         local[order] = carried;
       }
+      if (const double beyond = z.data[row] - x; beyond != 0 && degree_ > 0) {
+        const Index upper = beyond < 0 ? 1 : degree_;
+        local[upper] += beyond / rise(span + upper);
+        local[upper - 1] -= beyond / rise(span + upper);
+      }
       for (Index i = span == 0 ? 1 : 0; i <= degree_; ++i) {
         values.column(span + i - 1)[row] = local[i];
       }
@@ -69,9 +84,8 @@ class Splines {
 
   /// A function's slope is about 1 / spacing, over a few of the spans.
   void blur(const double* /*sizes*/, const double* errors, double* blurs) const {
-    const Index spans = knots_.size() - 1;
     const double slope =
-        degree_ > 0 ? std::sqrt(static_cast<double>(spans)) / (knots_[spans] - knots_[0]) : 0;
+        degree_ > 0 ? std::sqrt(static_cast<double>(spans())) / (knot(spans()) - knot(0)) : 0;
     std::fill_n(blurs, size(), slope * *errors + static_cast<double>(degree_) * epsilon<>);
   }
 

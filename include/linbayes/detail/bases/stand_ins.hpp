@@ -1,145 +1,90 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
-#include <memory>
 #include <utility>
 #include <variant>
 
-#include "linbayes/detail/bases/basis_state.hpp"
-#include "linbayes/detail/posterior/posterior_state.hpp"
-#include "linbayes/detail/prior/coefficient_change.hpp"
+#include "linbayes/detail/bases/margins.hpp"
+#include "linbayes/detail/bases/placing.hpp"
 
-// Functions that stand in for those that the user asked for, with the same span.
+// Functions that stand in for those that the user asked for. They have the same span over the data.
 namespace linbayes::detail {
 
-LINBAYES_ENTRY void stand_in(BasisPart& part, const InputRange& range, Intercept intercept) {
-  const bool has_intercept = intercept == Intercept::yes;
-  if (part.is_stand_in && !part.has_higher_powers()) {
-    return;
-  }
-  if (const auto* powers = std::get_if<Polynomials>(&part.functions);
-      powers != nullptr && !powers->is_chebyshev()) {
-    // An input with no range has no unit to share. Its plain powers are 0, and so dormant.
-    part.shares_unit = has_intercept && std::all_of(part.columns.begin(), part.columns.end(),
-                                                    [&](Index j) { return range.varies(j); });
-    part.functions = Polynomials(powers->degree(), part.inputs(), part.shares_unit);
-    part.take_range(range, has_intercept);
-    part.is_stand_in = true;
-  } else if (const auto* splines = std::get_if<Splines>(&part.functions);
-             splines != nullptr && has_intercept) {
-    part.functions = Splines(splines->knots(), splines->degree(), true);
-    part.is_stand_in = true;
-  }
+/// Powers depend on the origin and are nearly collinear, so they become Chebyshev polynomials over
+/// the data. If they may not shift, they are only scaled.
+inline void stand_in_for_powers(FunctionSet& set, const InputRange& range, bool shifts) {
+  // An input with no range has no unit to share. Its plain powers are 0, and so dormant.
+  set.shares_unit = shifts && std::all_of(set.columns.begin(), set.columns.end(),
+                                          [&](Index j) { return range.varies(j); });
+  set.functions =
+      Polynomials(std::get<Polynomials>(set.functions).degree(), set.inputs(), set.shares_unit);
+  take_range(set, range, shifts);
+  set.is_stand_in = true;
 }
 
-/// Appends a part's columns. Running sums of splines have steps for their coefficients.
-inline void append_change(CoefficientChange& change, const BasisPart& part, Intercept intercept) {
-  SparseRows& columns = change.columns;
-  const Index first = change.size();
-  const auto* const powers = part.is_stand_in ? std::get_if<Polynomials>(&part.functions) : nullptr;
-  if (powers == nullptr) {
-    for (Index j = 0; j < part.size(); ++j) {
-      columns.entries.push_back({first + j, 1});
-      columns.end_row();
-      if (part.is_stand_in && j > 0) {
-        change.running.push_back(first + j);
-      }
+/// Splines that cannot bend become their running sums, under which the prior favours small steps.
+inline void stand_in_for_splines(FunctionSet& set, const InputRange& range, bool shifts) {
+  const Splines splines = std::get<Splines>(set.functions);
+  if (Smooth::suits(splines) && !range.is_empty() && range.varies(set.column(0))) {
+    set.functions =
+        Smooth(splines, shifts,
+               {{{-std::min(splines.knot(0), set.z_at(range.lower.data()))},
+                 {std::max(splines.knot(splines.spans()), set.z_at(range.upper.data()))}}});
+    set.limit = 0;
+  } else {
+    set.functions = Splines(splines.knots(), splines.degree(), true);
+  }
+  set.is_stand_in = true;
+}
+
+/// An input's origin would otherwise decide how much of its products goes to their margins.
+inline void stand_in_for_lines(FunctionSet& set, const Rows& raw, const InputRange& range) {
+  for (Index j = 0; j < set.inputs(); ++j) {
+    set.centre[j] = quantile_of(find_distinct(raw, set.column(j), range), 0.5);
+  }
+  set.is_stand_in = true;
+}
+
+/// Calls `change` with a copy of each set, and with the set itself.
+template <std::invocable<FunctionSet&, const FunctionSet&> Change>
+BasisState change_sets(const BasisState& basis, const Change& change) {
+  BasisParts parts = basis.parts;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    for (std::size_t s = 0; s < parts[k].sets.size(); ++s) {
+      change(parts[k].sets[s], basis.parts[k].sets[s]);
     }
-    return;
   }
-  const SparseRows own = powers->to_powers(part.centre, part.radius);
-  for (Index j = 0; j < part.size(); ++j) {
-    for (const auto [monomial, value] : own[j]) {
-      if (monomial > 0 || intercept == Intercept::yes) {
-        columns.entries.push_back({monomial > 0 ? first + monomial - 1 : 0, value});
-      }
+  return BasisState(std::move(parts));
+}
+
+LINBAYES_ENTRY BasisState stand_in(const BasisState& basis, const Rows& raw,
+                                   const InputRange& range, Intercept intercept) {
+  return change_sets(basis, [&](FunctionSet& set, const FunctionSet& asked) {
+    const auto* const powers = std::get_if<Polynomials>(&asked.functions);
+    if (asked.is_stand_in && !asked.has_higher_powers()) {
+      return;
     }
-    columns.end_row();
-  }
-}
-
-LINBAYES_ENTRY SharedChange to_asked_functions(const BasisState& basis, Intercept intercept) {
-  if (!basis.has_stand_ins()) {
-    return nullptr;
-  }
-  CoefficientChange change{{{0}, {}}, {}};
-  if (intercept == Intercept::yes) {
-    change.columns = {{0, 1}, {{0, 1}}};
-  }
-  for (const BasisPart& part : basis.parts) {
-    append_change(change, part, intercept);
-  }
-  return std::make_shared<const CoefficientChange>(std::move(change));
-}
-
-/// Calls `use` with each part of flat powers, and its first column.
-template <class Basis, class Use>
-void for_each_flat_powers(Basis& basis, const CoefficientPrior& prior, const Use& use) {
-  if (!prior.has_flat_intercept() || !prior.is_diagonal() || prior.size() != 1 + prior.inputs ||
-      !basis.may_centre()) {
-    return;
-  }
-  Index first = 1;
-  for (auto& part : basis.parts) {
-    if (part.has_higher_powers() && count_nonzero(&prior.pivots[first], part.size()) == 0) {
-      use(part, first);
-    }
-    first += part.size();
-  }
-}
-
-LINBAYES_ENTRY bool has_flat_powers(const BasisState& basis, const CoefficientPrior& prior) {
-  bool found = false;
-  for_each_flat_powers(basis, prior,
-                       [&](const BasisPart& /*part*/, Index /*first*/) { found = true; });
-  return found;
-}
-
-LINBAYES_ENTRY void centre_flat_powers(BasisState& basis, const CoefficientPrior& prior,
-                                       const double* row) {
-  for_each_flat_powers(basis, prior,
-                       [&](BasisPart& part, Index /*first*/) { part.centre_on(row); });
-}
-
-LINBAYES_ENTRY bool have_left_centre(const BasisState& basis, const PosteriorState& posterior) {
-  const Factor* const factor = posterior.tall_factor();
-  bool found = false;
-  for_each_flat_powers(basis, posterior.terms(), [&](const BasisPart& part, Index first) {
-    for (Index j = first; factor != nullptr && j < first + part.inputs(); ++j) {
-      double squares = 0;
-      for (Index i = 1; i <= j; ++i) {
-        squares += square(factor->root(i, j));
+    if (powers != nullptr && !powers->is_chebyshev()) {
+      stand_in_for_powers(set, range, may_shift(basis, asked, intercept));
+    } else if (asked.is<Splines>()) {
+      stand_in_for_splines(set, range, may_shift(basis, asked, intercept));
+    } else if (asked.is<Lines>() && !range.is_empty() && may_shift(basis, asked, intercept)) {
+      bool is_in_product = false;
+      for_each_copy(basis, asked, [&](Index k, Index /*s*/) {
+        is_in_product = is_in_product || item(basis.parts, k).sets.size() > 1;
+      });
+      if (is_in_product) {
+        stand_in_for_lines(set, raw, range);
       }
-      const double step = factor->mean(j) * part.radius[j - first];
-      found = found || (factor->mean_squares(j) > 256 * squares &&
-                        std::abs(step) > epsilon<> * std::abs(part.centre[j - first]));
     }
   });
-  return found;
 }
 
-LINBAYES_ENTRY void follow_rows(BasisState& basis, PosteriorState& posterior) {
-  Factor& factor = posterior.factored.rows.factor;
-  for_each_flat_powers(basis, posterior.terms(), [&](BasisPart& part, Index first) {
-    Vector steps(part.inputs());
-    for (Index j = 0; j < part.inputs(); ++j) {
-      const double last = part.centre[j];
-      part.centre[j] += factor.mean(first + j) * part.radius[j];
-      steps[j] = (part.centre[j] - last) / part.radius[j];
-    }
-    part.is_stand_in = true;
-
-    // Each new function, on [1, the old ones]. It needs only those up to itself.
-    const SparseRows functions =
-        std::get<Polynomials>(part.functions).to_powers(steps, Vector(part.inputs(), 1));
-    factor.centre_origin();
-    for (Index j = part.size() - 1; j >= 0; --j) {
-      Vector weights(first + j + 1);
-      for (const auto [monomial, value] : functions[j]) {
-        weights[monomial > 0 ? first + monomial - 1 : 0] = value;
-      }
-      factor.recombine(first + j, weights.data());
+LINBAYES_ENTRY BasisState centre_powers(const BasisState& basis, const InputRange& range,
+                                        Intercept intercept) {
+  return change_sets(basis, [&](FunctionSet& set, const FunctionSet& asked) {
+    if (asked.has_higher_powers() && basis.may_centre() && may_shift(basis, asked, intercept)) {
+      set.centre_on(range.middle().data());
     }
   });
 }

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "linbayes/detail/base/arrays.hpp"
+#include "linbayes/detail/base/checks.hpp"
 #include "linbayes/detail/kernels/loops.hpp"
 #include "linbayes/detail/kernels/views.hpp"
+#include "linbayes/detail/math/variates.hpp"
 
 // Sines and cosines come in pairs, so that under one shared precision their phase does not matter.
 namespace linbayes::detail {
@@ -14,6 +17,7 @@ namespace linbayes::detail {
 struct Harmonics {
   Index count;
 
+  bool operator==(const Harmonics&) const = default;
   [[nodiscard]] Index size() const { return 2 * count; }
 
   void expand(BlockView z, BlockView values) const {
@@ -45,6 +49,19 @@ struct Harmonics {
 struct Waves {
   Matrix frequencies;
 
+  template <std::uniform_random_bit_generator Engine>
+  [[nodiscard]] static Waves drawn(Index count, Index inputs, Engine& engine) {
+    if (checked_width("features", count) % 2 != 0) {
+      fail("the number of features must be even, but it is ", count);
+    }
+    Variates variates(engine);
+    Waves waves{Matrix(inputs, count / 2)};
+    std::generate_n(waves.frequencies.data(), waves.frequencies.size(),
+                    [&] { return variates.normal(); });
+    return waves;
+  }
+
+  bool operator==(const Waves&) const = default;
   [[nodiscard]] Index size() const { return 2 * frequencies.columns(); }
 
   void expand(BlockView z, BlockView values) const {

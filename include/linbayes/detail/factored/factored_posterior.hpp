@@ -96,6 +96,15 @@ struct FactoredPosterior {
            factor().unit(first + j, first + i);
   }
 
+  /// Of one output's noise variance.
+  [[nodiscard]] double noise_estimate(Index output) const {
+    double sum = 0;
+    for (Index j = 0; j <= output; ++j) {
+      sum += square(noise_root(output, j));
+    }
+    return sum;
+  }
+
   void count_rows(double count) {
     dof += count;
     past.has_new_rows = past.has_new_rows || count > 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <span>
@@ -81,7 +82,8 @@ class SparseProjector final : public Projector {
 LINBAYES_ENTRY const SparseRoutes& sparse_routes() {
   static constexpr auto if_it_pays = [](const Rows& rows) {
     const auto& x = static_cast<const SparseTable&>(rows.x);
-    return ShiftedRows::pay(x, rows.inputs.count) ? &x : nullptr;
+    return ShiftedRows::pay(x.rows(), std::ssize(x.entries().entries), rows.inputs.count) ? &x
+                                                                                          : nullptr;
   };
   static constexpr SparseRoutes routes{
       [](const Rows& rows, Intercept intercept, const Vector& typical_row) {

@@ -13,7 +13,16 @@
 namespace linbayes::detail {
 
 /// Part of the format, so a value never changes its meaning.
-enum class FamilyCode : std::uint8_t { polynomials, splines, bumps, harmonics, waves };
+enum class FamilyCode : std::uint8_t {
+  polynomials,
+  splines,
+  bumps,
+  harmonics,
+  waves,
+  smooth,
+  lines,
+  levels
+};
 
 struct FamilyWriter {
   WordWriter& out;
@@ -25,8 +34,21 @@ struct FamilyWriter {
     out.integer(functions.degree());
     out.flag(functions.is_chebyshev());
   }
-  void operator()(const Splines& functions) const {
-    start(FamilyCode::splines);
+  void operator()(const Smooth& functions) const {
+    (*this)(functions.splines(), FamilyCode::smooth);
+    out.flag(functions.is_centred());
+    for (const auto [first, spans] : functions.ends()) {
+      out.real(first);
+      out.integer(spans);
+    }
+  }
+  void operator()(const Lines& /*functions*/) const { start(FamilyCode::lines); }
+  void operator()(const Levels& functions) const {
+    start(FamilyCode::levels);
+    out.integer(functions.count);
+  }
+  void operator()(const Splines& functions, FamilyCode code = FamilyCode::splines) const {
+    start(code);
     out.vector(functions.knots());
     out.integer(functions.degree());
     out.flag(functions.is_cumulative());
@@ -53,27 +75,51 @@ struct FamilyWriter {
 LINBAYES_ENTRY void write_basis(WordWriter& out, const BasisState& basis) {
   out.integer(std::ssize(basis.parts));
   for (const BasisPart& part : basis.parts) {
-    out.indices(part.columns);
-    std::visit(FamilyWriter{out}, part.functions);
-    out.reals(part.centre.data(), part.inputs());
-    out.reals(part.radius.data(), part.inputs());
-    out.flag(part.shares_unit);
-    out.flag(part.is_stand_in);
+    out.integer(std::ssize(part.sets));
+    for (const FunctionSet& set : part.sets) {
+      out.indices(set.columns);
+      std::visit(FamilyWriter{out}, set.functions);
+      out.reals(set.centre.data(), set.inputs());
+      out.reals(set.radius.data(), set.inputs());
+      out.flag(set.shares_unit);
+      out.flag(set.is_stand_in);
+      out.real(set.limit);
+    }
   }
+}
+
+inline Splines read_splines(WordReader& in) {
+  return {in.vector(), in.integer(Splines::largest_degree), in.flag()};
+}
+
+inline Smooth read_smooth(WordReader& in) {
+  Splines splines = read_splines(in);
+  WordReader::expect(Smooth::suits(splines), "a spline cannot bend");
+  return {std::move(splines),
+          in.flag(),
+          {{{in.real(), in.integer(most_inputs)}, {in.real(), in.integer(most_inputs)}}}};
 }
 
 inline Family read_family(WordReader& in, Index inputs) {
   const auto expect_inputs = [inputs](Index count) {
     WordReader::expect(count == inputs, "a basis disagrees on its number of inputs");
   };
-  switch (static_cast<FamilyCode>(in.integer(static_cast<Index>(FamilyCode::waves)))) {
+  switch (static_cast<FamilyCode>(in.integer(static_cast<Index>(FamilyCode::levels)))) {
     case FamilyCode::polynomials: {
       const Index degree = in.integer(most_inputs);
       return Polynomials(degree, inputs, in.flag());
     }
     case FamilyCode::splines:
       expect_inputs(1);
-      return Splines{in.vector(), in.integer(Splines::largest_degree), in.flag()};
+      return read_splines(in);
+    case FamilyCode::smooth:
+      expect_inputs(1);
+      return read_smooth(in);
+    case FamilyCode::lines:
+      return Lines{inputs};
+    case FamilyCode::levels:
+      expect_inputs(1);
+      return Levels{in.integer(most_inputs)};
     case FamilyCode::bumps: {
       Bumps bumps{in.matrix(), in.non_negative()};
       expect_inputs(bumps.centres.columns());
@@ -90,20 +136,43 @@ inline Family read_family(WordReader& in, Index inputs) {
   return waves;
 }
 
+/// Version 1 does not say whose bounds these were, so they are taken to be the data's.
+inline bool is_over_bounds(const FunctionSet& set) {
+  const auto* const splines = std::get_if<Splines>(&set.functions);
+  const auto* const bumps = std::get_if<Bumps>(&set.functions);
+  return (splines != nullptr && splines->knot(0) == -1 && splines->knot(splines->spans()) == 1) ||
+         (bumps != nullptr && set.inputs() == 1 && bumps->size() > 1 && bumps->centres(0, 0) == -1);
+}
+
+inline FunctionSet read_set(WordReader& in) {
+  Indices columns = in.indices(most_inputs - 1);
+  const Index inputs = std::ssize(columns);
+  FunctionSet set{read_family(in, inputs), std::move(columns), Vector(inputs), Vector(inputs)};
+  in.reals(set.centre.data(), inputs);
+  in.reals(set.radius.data(), inputs);
+  set.shares_unit = in.flag();
+  set.is_stand_in = in.flag();
+  if (in.version() > 1) {
+    set.limit = in.non_negative();
+  } else if (is_over_bounds(set)) {
+    set.limit_to_range();
+  }
+  WordReader::expect(std::all_of(set.radius.begin(), set.radius.end(), is_positive) &&
+                         (set.limit == 0 || inputs == 1) &&
+                         (!set.is<Levels>() || (set.centre[0] == 0 && set.radius[0] == 1)),
+                     "a basis's range is not valid");
+  return set;
+}
+
 LINBAYES_ENTRY BasisState read_basis(WordReader& in, Index size) {
-  std::vector<BasisPart> parts;
+  BasisParts parts;
   for (Index count = in.integer(in.left()); count > 0; --count) {
-    Indices columns = in.indices(most_inputs - 1);
-    const Index inputs = std::ssize(columns);
-    BasisPart part{read_family(in, inputs), std::move(columns), Vector(inputs), Vector(inputs)};
-    in.reals(part.centre.data(), inputs);
-    in.reals(part.radius.data(), inputs);
-    part.shares_unit = in.flag();
-    part.is_stand_in = in.flag();
+    BasisPart part;
+    for (Index sets = in.version() > 1 ? in.integer(in.left()) : 1; sets > 0; --sets) {
+      part.sets.push_back(read_set(in));
+    }
     size -= part.size();
-    WordReader::expect(
-        size >= 0 && std::all_of(part.radius.begin(), part.radius.end(), is_positive),
-        "a basis does not suit its model");
+    WordReader::expect(size >= 0 && !part.sets.empty(), "a basis does not suit its model");
     parts.push_back(std::move(part));
   }
   return BasisState(std::move(parts));

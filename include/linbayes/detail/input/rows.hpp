@@ -34,7 +34,7 @@ struct Rows {
   WeightKind kind;
   const Threads* threads = nullptr;
 
-  /// Set if X is a SparseTable. A program with no sparse rows then never compiles their routes.
+  /// Set if X is sparse. A program with no sparse rows then never compiles their routes.
   const SparseRoutes* sparse = nullptr;
 
   [[nodiscard]] Index size() const { return x.rows(); }

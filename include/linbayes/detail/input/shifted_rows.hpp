@@ -17,9 +17,8 @@ class ShiftedRows {
  public:
   /// Dense blocks cost no more than O(d^3) for few rows, and little more than sparse ones for rows
   /// that are a sixth full.
-  static bool pay(const SparseTable& x, Index inputs) {
-    return x.rows() > inputs &&
-           6 * (std::ssize(x.entries().entries) + 2 * x.rows()) < x.rows() * inputs;
+  static bool pay(Index rows, Index entries, Index inputs) {
+    return rows > inputs && 6 * (entries + 2 * rows) < rows * inputs;
   }
 
   /// Sets the origin of columns that are not shifted to 0.

@@ -2,10 +2,8 @@
 
 #include <Eigen/Core>
 #include <concepts>
-#include <utility>
-#include <vector>
 
-#include "linbayes/detail/bases/expanded_table.hpp"
+#include "linbayes/detail/bases/sparse_expansion.hpp"
 #include "linbayes/detail/typed/with_rows.hpp"
 #include "linbayes/models/basis.hpp"
 
@@ -19,7 +17,7 @@ class Expanded {
   Expanded(const X& x, const Basis& basis)
       : raw_(make_table(x, basis.inputs())), table_(raw_, Access::state(basis)) {}
 
-  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] const ExpandedTable& table() const { return table_; }
   [[nodiscard]] Index rows() const { return table_.rows(); }
 
  private:
@@ -33,28 +31,42 @@ auto with_expanded(const X& x, const Basis& basis, const Use& use) {
   return with_memory(copy_of(x) + Need::of(basis.size()), [&] { return use(Expanded(x, basis)); });
 }
 
+/// One raw row, checked.
+class RawRow {
+ public:
+  template <RealVector X>
+  RawRow(const X& x, const Basis& basis) : values_(basis.inputs()) {
+    check_size("x", x, basis.inputs());
+    read_values("x", x, Selection{basis.inputs()}, largest_value, values_.data());
+    if (Access::state(basis).has_levels) {
+      check_codes(Access::state(basis), table_of(data(), 1, basis.inputs()), 0);
+    }
+  }
+
+  [[nodiscard]] const double* data() const { return values_.data(); }
+
+ private:
+  Buffer<scratch_size / 4> values_;
+};
+
 /// A basis's values at one raw row.
 class ExpandedRow {
  public:
-  template <RealVector X>
-  ExpandedRow(const X& x, const Basis& basis)
-      : size_(basis.size()), storage_(2 * basis.size() + basis.inputs()) {
-    double* const raw = storage_.data() + 2 * size_;
-    check_size("x", x, basis.inputs());
-    read_values("x", x, Selection{basis.inputs()}, largest_value, raw);
-    with_memory(Need::of(size_), [&] { expand(Access::state(basis), raw, 1, storage_.data()); });
+  ExpandedRow(const RawRow& x, const Basis& basis) : size_(basis.size()), storage_(2 * size_) {
+    with_memory(Need::of(size_),
+                [&] { expand(Access::state(basis), x.data(), 1, storage_.data()); });
   }
+
+  template <RealVector X>
+  ExpandedRow(const X& x, const Basis& basis) : ExpandedRow(RawRow(x, basis), basis) {}
 
   [[nodiscard]] Eigen::Map<const Eigen::VectorXd> values() const {
     return {storage_.data(), size_};
   }
 
-  /// The raw row.
-  [[nodiscard]] const double* inputs() const { return storage_.data() + 2 * size_; }
-
   /// The size of each value's error, if the raw row has this much rounding beyond a double's.
-  [[nodiscard]] const double* find_blur(const Basis& basis, double rounding) {
-    find_blurs(Access::state(basis), inputs(), inputs(), rounding_of<double> + rounding,
+  [[nodiscard]] const double* find_blur(const RawRow& x, const Basis& basis, double rounding) {
+    find_blurs(Access::state(basis), x.data(), x.data(), rounding_of<double> + rounding,
                storage_.data() + size_);
     return storage_.data() + size_;
   }
@@ -68,22 +80,6 @@ class ExpandedRow {
 template <RealMatrix X, RowWeights W, std::invocable<const Rows&> Use>
 auto with_raw_rows(const Basis& basis, const X& x, const W& weights, Use use) {
   return with_rows({basis.inputs(), 0, {basis.inputs()}}, x, nullptr, weights, use);
-}
-
-/// The basis with the bounds that it left to the data. `adapt` may then change each part.
-template <RealMatrix X, RowWeights W, std::invocable<BasisPart&, const InputRange&> Adapt>
-Basis adapt_basis(const Basis& basis, const X& x, const W& weights, const Adapt& adapt) {
-  return with_memory(Access::state(basis).footprint() + copy_of(x), [&] {
-    const InputRange range = with_raw_rows(basis, x, weights, find_range);
-    std::vector<BasisPart> parts = Access::state(basis).parts;
-    for (BasisPart& part : parts) {
-      if (part.awaits_range()) {
-        part.take_range(range);
-      }
-      adapt(part, range);
-    }
-    return Access::make<Basis>(BasisState(std::move(parts)));
-  });
 }
 
 }  // namespace linbayes::detail

@@ -30,6 +30,21 @@ LINBAYES_ENTRY void forget(PosteriorState& state, double g, double least_pivot);
 /// rows. Its covariance grows by the square of that step. If it fails, the model is left damaged.
 LINBAYES_ENTRY void centre_on_selection(PosteriorState& model, const PosteriorState& sparse);
 
+/// Gives a posterior inputs at which all its rows were 0. Input j will be old input `sources[j]`,
+/// or where that has come before, a new one with its precision. If it fails, the model is left
+/// damaged.
+LINBAYES_ENTRY void add_inputs(PosteriorState& state, const Indices& sources);
+
+/// Whether its prior allows that.
+LINBAYES_ENTRY bool can_add_inputs(const PosteriorState& state, const Indices& sources);
+
+/// The row at which the fitted value is independent of the slopes: the mean of those seen, and of
+/// any that a proper intercept imagines. It is 0 without an intercept, and for pinned inputs.
+LINBAYES_ENTRY Vector input_means(const PosteriorState& state);
+
+/// The standard deviation, over the rows seen, of a combination of [1, kept inputs].
+LINBAYES_ENTRY double spread_over_rows(const PosteriorState& state, const Vector& coefficients);
+
 /// Says what an improper posterior lacks. The calls below are for proper ones.
 [[noreturn]] LINBAYES_ENTRY void fail_improper(const PosteriorState& state);
 
@@ -89,7 +104,9 @@ inline void check_proper(const PosteriorState& state) {
 
 #ifndef LINBAYES_COMPILED
 #include "linbayes/detail/factored/sparse_projector.hpp"
+#include "linbayes/detail/posterior/new_inputs.hpp"
 #include "linbayes/detail/posterior/questions.hpp"
+#include "linbayes/detail/posterior/seen_rows.hpp"
 #include "linbayes/detail/posterior/selection.hpp"
 #include "linbayes/detail/posterior/shares.hpp"
 #include "linbayes/detail/posterior/updates.hpp"

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "linbayes/detail/posterior/forms.hpp"
+#include "linbayes/detail/posterior/subset_scale.hpp"
 #include "linbayes/detail/wide/wide_scale.hpp"
 
 namespace linbayes::detail {
@@ -57,7 +58,11 @@ LINBAYES_ENTRY void mean_coefficients(const PosteriorState& state, Index output,
 
 LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
                                              const SharedChange& change) {
-  return with_form(state, [&](const auto& form) { return scale_of(form, change); });
+  const SharedScale whole =
+      with_form(state, [&](const auto& form) { return scale_of(form, change); });
+  return change && !change->shown.empty()
+             ? std::make_shared<const SubsetScale>(whole, change->size, change->shown)
+             : whole;
 }
 
 LINBAYES_ENTRY double project_row(const PosteriorState& state, double* row, double* fitted) {

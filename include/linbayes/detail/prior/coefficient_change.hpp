@@ -2,82 +2,86 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <vector>
+
 #include <memory>
 #include <utility>
 
-#include "linbayes/detail/input/sparse_rows.hpp"
 #include "linbayes/detail/prior/coefficient_prior.hpp"
 
 namespace linbayes::detail {
 
-/// Turns the coefficients of some functions into those of others with the same span: by a sparse
-/// upper triangular matrix, and then by some running sums. It leaves the intercept's own column as
-/// it is.
-struct CoefficientChange {
-  SparseRows columns;  ///< The matrix's transpose. Each column ends with its diagonal entry.
-  Indices running;     ///< The entries that then have the one before added, in rising order.
+/// Adds a multiple of one coefficient to another, or if they are the same, scales it.
+struct Step {
+  Index target;
+  Index source;
+  double weight;
 
-  [[nodiscard]] Index size() const { return std::ssize(columns.starts) - 1; }
+  [[nodiscard]] bool is_scaling() const { return target == source; }
+};
+
+using Steps = std::vector<Step>;
+
+/// Turns the coefficients of some functions into those of others with the same span.
+struct CoefficientChange {
+  Index size = 0;
+  Steps steps = {};
+  bool has_crossing_paths = false;  ///< Whether one coefficient may reach another in two ways.
+  Indices shown = {};  ///< Those that users are then given, in rising order. Empty for all.
 
   void apply(double* values) const {
-    for (Index j = 0; j < size(); ++j) {
-      const double value = std::exchange(values[j], 0);
-      for (const SparseEntry& entry : columns[j]) {
-        values[entry.column] += entry.value * value;
-      }
+    for (const Step& step : steps) {
+      values[step.target] =
+          (step.is_scaling() ? 0 : values[step.target]) + step.weight * values[step.source];
     }
-    add_up(values);
   }
 
   /// The same for independent variances.
-  void apply_to_variances(double* values) const {
-    for (Index j = 0; j < size(); ++j) {
-      const double value = std::exchange(values[j], 0);
-      for (const SparseEntry& entry : columns[j]) {
-        values[entry.column] += square(entry.value) * value;
+  LINBAYES_COLD void apply_to_variances(double* values) const {
+    if (!has_crossing_paths) {
+      for (const Step& step : steps) {
+        values[step.target] = (step.is_scaling() ? 0 : values[step.target]) +
+                              square(step.weight) * values[step.source];
+      }
+      return;
+    }
+    Vector moved(size);
+    for (const Step& step : steps) {
+      moved[step.source] += std::exchange(values[step.source], 0);
+    }
+    for (Index j = 0; j < size; ++j) {
+      if (moved[j] > 0) {
+        Vector column(size);
+        column[j] = 1;
+        apply(column.data());
+        add_squares(values, moved[j], column.data(), size);
       }
     }
-    add_up(values);
   }
 
   /// Returns the log determinant of the change.
   double undo(double* values) const {
-    for (Index k = std::ssize(running) - 1; k >= 0; --k) {
-      values[item(running, k)] -= values[item(running, k) - 1];
-    }
-    double log_determinant = 0;
-    for (Index j = size() - 1; j >= 0; --j) {
-      const double value = values[j] / columns[j].back().value;
-      for (const SparseEntry& entry : columns[j]) {
-        values[entry.column] -= entry.value * value;
+    LogSum determinant;
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      if (step->is_scaling()) {
+        values[step->target] /= step->weight;
+        determinant.add_log_of(std::abs(step->weight));
+      } else {
+        values[step->target] -= step->weight * values[step->source];
       }
-      values[j] = value;
-      log_determinant += std::log(std::abs(columns[j].back().value));
     }
-    return log_determinant;
+    return determinant.value();
   }
 
   /// What each old coefficient adds to new coefficient i.
   [[nodiscard]] Vector row(Index i) const {
-    Index first = i;
-    while (is_among(first, running)) {
-      --first;
-    }
-    Vector weights(size());
-    for (Index j = first; j < size(); ++j) {
-      for (const SparseEntry& entry : columns[j]) {
-        weights[j] += first <= entry.column && entry.column <= i ? entry.value : 0;
-      }
+    Vector weights(size);
+    weights[i] = 1;
+    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+      weights[step->source] =
+          (step->is_scaling() ? 0 : weights[step->source]) + step->weight * weights[step->target];
     }
     return weights;
-  }
-
- private:
-  void add_up(double* values) const {
-    for (const Index i : running) {
-      values[i] += values[i - 1];
-    }
   }
 };
 

@@ -15,10 +15,12 @@ namespace linbayes::detail {
 inline Vector least_precisions(const TuningData& data, const UnitGroups& groups) {
   const Vector& variances = data.variances();
   Vector least(data.inputs());
-  for (const auto [first, count] : groups) {
-    const double largest =
-        count > 0 ? *std::max_element(&variances[first], &variances[first] + count) : 0;
-    for (Index j = first; j < first + count; ++j) {
+  for (const UnitGroup& group : groups) {
+    double largest = 0;
+    for (const Index j : group.inputs) {
+      largest = std::max(largest, variances[j]);
+    }
+    for (const Index j : group.inputs) {
       least[j] = variances[j] > 0 && variances[j] < largest / 10 ? largest : 0;
     }
   }
@@ -41,8 +43,11 @@ LINBAYES_ENTRY ArdChoice choose_relevant(const SummaryState& summary, const ArdO
 
   // In a group that varies, a constant function is one that the rows do not touch.
   Vector group_variances(data.inputs());
-  for (const auto [first, count] : groups) {
-    std::fill_n(&group_variances[first], count, sum_of(&data.variances()[first], count));
+  for (const UnitGroup& group : groups) {
+    const double total = group.total(data.variances());
+    for (const Index j : group.inputs) {
+      group_variances[j] = total;
+    }
   }
   const auto may_wake = [&](Index input) { return group_variances[input] == 0; };
   return {{data.slopes_or_dormant(found.precisions, may_wake),

@@ -116,6 +116,14 @@ inline DefaultChoice choose_default(const SummaryState& summary, const TuningDat
   if (!units.dormant.empty()) {
     widen_unseen_levels(summary, slopes.moments, slopes.precisions);
   }
+  for (const UnitGroup& group : groups) {
+    for (const Index j : group.inputs) {
+      if (group.are_levels && data.variances()[j] == 0 && item(units.terms, j) >= 0) {
+        // A few levels say little of their spread.
+        slopes.precisions[j] /= 1 + 24 / square(units.term_sizes[j]);
+      }
+    }
+  }
   DefaultChoice choice{
       {data.slopes(slopes.precisions, units.dormant), {}, {slopes.spent_dof, data.copies()}},
       slopes.signal_to_noise};

@@ -8,10 +8,18 @@
 // What the tuners take and return, besides a summary and the public options.
 namespace linbayes::detail {
 
-/// A run of inputs that have one unit.
+/// Inputs that have one unit.
 struct UnitGroup {
-  Index first;
-  Index count;
+  Indices inputs;
+  bool are_levels = false;  ///< Then one that is constant is a level with no rows.
+
+  [[nodiscard]] double total(const Vector& values) const {
+    double sum = 0;
+    for (const Index j : inputs) {
+      sum += values[j];
+    }
+    return sum;
+  }
 };
 
 using UnitGroups = std::vector<UnitGroup>;

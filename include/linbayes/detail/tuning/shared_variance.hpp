@@ -53,10 +53,11 @@ struct InputUnits {
         terms(static_cast<std::size_t>(data.inputs()), -1),
         term_sizes(data.inputs(), 1) {
     const Vector& variances = data.variances();
-    for (const auto [first, count] : groups) {
-      if (const double total = sum_of(&variances[first], count); total > square(smallest_value)) {
-        const auto varying = static_cast<double>(count_nonzero(&variances[first], count));
-        for (Index j = first; j < first + count; ++j) {
+    for (const UnitGroup& group : groups) {
+      if (const double total = group.total(variances); total > square(smallest_value)) {
+        const auto varying = static_cast<double>(std::count_if(
+            group.inputs.begin(), group.inputs.end(), [&](Index j) { return variances[j] > 0; }));
+        for (const Index j : group.inputs) {
           units[j] = total / varying;
           term_sizes[j] = varying;
           item(terms, j) = term_count;

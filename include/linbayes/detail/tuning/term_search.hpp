@@ -84,6 +84,10 @@ class TermSearch {
   /// From one variance for all inputs, with a fit for every few steps.
   LINBAYES_COLD void climb_from(double variance, Index rank) {
     start(variance, rank);
+    sizes_ = Vector(variances_.size());
+    for (const Index term : terms_) {
+      sizes_[std::max<Index>(term, 0)] += term >= 0 ? 1 : 0;
+    }
     if (has_zellner_) {
       c_ = std::min(std::max(variance * data_.count(), data_.mean_square_ratio()) / 2, largest_);
     }
@@ -135,12 +139,13 @@ class TermSearch {
       twins.tie(fit_);
       Vector moves(last_moves.size(), c_);
       std::copy(variances_.begin(), variances_.end(), moves.begin());
+
       if (step(nullptr) <= tolerance || steps == most_steps) {
         return;
       }
-      // A few more steps serve strong terms well. c would not follow them.
+      // A few more steps serve strong inputs well. c would not follow them.
       for (int more = 0; more < 3 && c_ == 0; ++more) {
-        step(nullptr);
+        step(nullptr, true);
       }
       stride = stride_on(moves, last_moves, stride);
       last_moves = std::move(moves);
@@ -149,16 +154,12 @@ class TermSearch {
 
   /// Pairs are of inputs that are terms by themselves.
   LINBAYES_COLD void release_close_pairs() {
-    Vector sizes(variances_.size());
-    for (const Index term : terms_) {
-      sizes[std::max<Index>(term, 0)] += term >= 0 ? 1 : 0;
-    }
-    if (std::count(sizes.begin(), sizes.end(), 1.0) < 2) {
+    if (std::count(sizes_.begin(), sizes_.end(), 1.0) < 2) {
       return;
     }
     WhitenedColumns whitened = fits_.whitened(columns_);
     for (Index j = 0; j < columns_.size(); ++j) {
-      whitened.squares[j] *= item(terms_, j) >= 0 && sizes[item(terms_, j)] == 1 ? 1 : 0;
+      whitened.squares[j] *= item(terms_, j) >= 0 && sizes_[item(terms_, j)] == 1 ? 1 : 0;
     }
     const Vector squares = ClosePairs(whitened, data_.free_rows()).mean_squares();
     floors_ = Vector(variances_.size());
@@ -222,8 +223,10 @@ class TermSearch {
   }
 
   /// Returns the largest relative change. If the fit was under other variances, `old_shares` has
-  /// the prior's shares there, and the noise is rescaled as if the inputs were orthogonal.
-  LINBAYES_OUTLINE double step(const Vector* old_shares) {
+  /// the prior's shares there, and the noise is rescaled as if the inputs were orthogonal. An old
+  /// fit
+  /// cannot speak for a term of collinear columns, so it may move `lone_only` inputs.
+  LINBAYES_OUTLINE double step(const Vector* old_shares, bool lone_only = false) {
     const Index count = variances_.size();
     double* const squares = sums_.data();
     double* const parameters = squares + count;
@@ -266,9 +269,10 @@ class TermSearch {
     }
     const double pull = 2 / snr / (1 + snr);
     for (Index k = 0; k < count; ++k) {
-      double& variance = variances_[k];
-      update(variance, squares[k] / noise + nu_ * level_ / variance + pull * variance,
-             outputs_ * parameters[k] + nu_, floors_.size() > 0 ? floors_[k] : 0);
+      if (double& variance = variances_[k]; !lone_only || sizes_[k] == 1) {
+        update(variance, squares[k] / noise + nu_ * level_ / variance + pull * variance,
+               outputs_ * parameters[k] + nu_, floors_.size() > 0 ? floors_[k] : 0);
+      }
     }
     spread_variances();
     return largest_change;
@@ -280,6 +284,7 @@ class TermSearch {
   Vector variances_;
   Vector columns_;  ///< Each input's variance: that of its term.
   Vector sums_;
+  Vector sizes_;   ///< How many inputs each term has.
   Vector floors_;  ///< For each term, or empty for zeros.
   SlopeFit fit_ = {};
   double largest_;

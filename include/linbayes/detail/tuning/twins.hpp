@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <iterator>
-#include <numeric>
 
 #include "linbayes/detail/tuning/slope_fits.hpp"
 
@@ -33,8 +31,7 @@ class Twins {
 
  private:
   void sort(const Vector& strengths) {
-    order_.resize(static_cast<std::size_t>(strengths.size()));
-    std::iota(order_.begin(), order_.end(), 0);
+    order_ = first_indices(strengths.size());
     const auto is_weaker = [&](Index a, Index b) { return strengths[a] < strengths[b]; };
     std::make_heap(order_.begin(), order_.end(), is_weaker);
     std::sort_heap(order_.begin(), order_.end(), is_weaker);

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <concepts>
+#include <iterator>
 #include <random>
 #include <utility>
 
@@ -18,17 +19,22 @@ void write_coefficients(const PosteriorState& state, const SharedChange& change,
                         const double* solved, Result& result) {
   const CoefficientPrior& prior = state.terms();
   const double* const origin = coefficient_origin(state);
-  result.resize(prior.coefficient_count(), state.outputs());
-  Scratch room(std::same_as<typename Result::Scalar, double> ? 0 : result.rows());
+  const Index count = prior.coefficient_count();
+  const Selection shown = change && !change->shown.empty()
+                              ? Selection{std::ssize(change->shown), change->shown.data()}
+                              : Selection{count};
+  result.resize(shown.count, state.outputs());
+  Scratch visible(count);
   for (Index output = 0; output < result.cols(); ++output) {
-    write_as(result.data() + output * result.rows(), result.rows(), room.data(),
-             [&](double* visible) {
-               write_visible(prior, origin, origin[prior.size() + output],
-                             solved + output * prior.size(), visible);
-               if (change) {
-                 change->apply(visible);
-               }
-             });
+    write_visible(prior, origin, origin[prior.size() + output], solved + output * prior.size(),
+                  visible.data());
+    if (change) {
+      change->apply(visible.data());
+    }
+    for (Index j = 0; j < shown.count; ++j) {
+      result.data()[output * shown.count + j] =
+          static_cast<typename Result::Scalar>(visible[shown[j]]);
+    }
   }
 }
 

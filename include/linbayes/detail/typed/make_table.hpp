@@ -161,11 +161,11 @@ TableFor<Values> make_table(const Values& values, Index columns) {
 /// An argument that has made its own table.
 template <class T>
 concept TableHolder = requires(const T& holder) {
-  { holder.table() } -> std::same_as<const Table&>;
+  { holder.table() } -> std::convertible_to<const Table&>;
 };
 
 template <TableHolder Holder>
-const Table& make_table(const Holder& holder, Index /*columns*/) {
+const auto& make_table(const Holder& holder, Index /*columns*/) {
   return holder.table();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -60,18 +61,44 @@ void write_fitted(const Projected& block, Scalar* matrix, Index rows) {
   }
 }
 
+/// The noise-free value at `input_means`. It is independent of any other's difference from it, so
+/// their variances add up.
+struct Centre {
+  Vector fitted;
+  double leverage;
+
+  Centre(const PosteriorState& state, const Vector& means)
+      : fitted(state.outputs()),
+        leverage(project_one(state, Eigen::Map<const Eigen::VectorXd>(means.data(), means.size()),
+                             fitted.data())) {}
+
+  LINBAYES_OUTLINE void subtract_from(const Projected& block) const {
+    for (Index i = 0; i < block.inputs.rows; ++i) {
+      block.leverages[i] = std::max(block.leverages[i] - leverage, 0.0);
+      for (Index output = 0; output < fitted.size(); ++output) {
+        block.shortfalls.column(output)[i] += fitted[output];
+      }
+    }
+  }
+};
+
 template <Real Scalar, int Outputs>
 struct BatchPrediction {
   Eigen::Matrix<Scalar, Eigen::Dynamic, Outputs> locations;
   Eigen::VectorX<Scalar> scales;
   Eigen::VectorX<Scalar> leverages;  ///< Relative to each row's own noise. Observations only.
 
+  /// If `centre` is given, each row's noise-free value is taken less that one's.
   BatchPrediction(const PosteriorState& state, const Rows& rows, Target target,
-                  double noise_scale) {
+                  const Centre* centre = nullptr) {
+    const double noise_scale = Outputs == 1 ? state.factored.noise_root(0, 0) : 1;
     allocate_output(locations, rows.size(), state.outputs());
     allocate_output(scales, rows.size(), 1);
     allocate_output(leverages, target == Target::observation ? rows.size() : 0, 1);
     project_rows(state, rows, [&](const Projected& block) {
+      if (centre != nullptr) {
+        centre->subtract_from(block);
+      }
       write_fitted(block, locations.data(), rows.size());
       const Index count = block.inputs.rows;
       double* const room = block.inputs.data;

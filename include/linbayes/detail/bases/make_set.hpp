@@ -1,46 +1,44 @@
 #pragma once
 
-#include <cstddef>
-#include <numeric>
 #include <utility>
 
-#include "linbayes/detail/bases/basis_part.hpp"
+#include "linbayes/detail/bases/function_set.hpp"
 
 // The ways to place a family of functions over raw inputs.
 namespace linbayes::detail {
 
 /// Over the first `inputs` columns, and waiting for the data's range.
-inline BasisPart over_data(Family functions, Index inputs) {
-  Indices columns(static_cast<std::size_t>(checked_width("inputs", inputs)));
-  std::iota(columns.begin(), columns.end(), 0);
-  return {std::move(functions), std::move(columns), {}, {}};
+inline FunctionSet over_data(Family functions, Index inputs, Length length = Length::given) {
+  return {.functions = std::move(functions),
+          .columns = first_indices(checked_width("inputs", inputs)),
+          .length = length};
 }
 
 /// Over z = (x - centre) / radius. `name` says what the user called the radius.
-inline BasisPart over_scale(Family functions, Vector centre, Vector radius, const char* name) {
+inline FunctionSet over_scale(Family functions, Vector centre, Vector radius, const char* name) {
   for (const double& each : radius) {
     if (!is_positive(each) || !all_finite(centre.data(), centre.size())) {
       fail(name, " must be positive and finite, but it is ", each);
     }
   }
-  BasisPart part = over_data(std::move(functions), radius.size());
-  part.centre = std::move(centre);
-  part.radius = std::move(radius);
-  return part;
+  FunctionSet set = over_data(std::move(functions), radius.size());
+  set.centre = std::move(centre);
+  set.radius = std::move(radius);
+  return set;
 }
 
 /// Over x as it is.
-inline BasisPart over_raw(Family functions, Index inputs, bool shares_unit) {
-  BasisPart part = over_data(std::move(functions), inputs);
-  part.centre = Vector(inputs);
-  part.radius = Vector(inputs, 1);
-  part.shares_unit = shares_unit;
-  return part;
+inline FunctionSet over_raw(Family functions, Index inputs, bool shares_unit) {
+  FunctionSet set = over_data(std::move(functions), inputs);
+  set.centre = Vector(inputs);
+  set.radius = Vector(inputs, 1);
+  set.shares_unit = shares_unit;
+  return set;
 }
 
 /// Over z in [-1, 1].
-inline BasisPart over_bounds(Family functions, const double* lower, const double* upper,
-                             Index inputs = 1) {
+inline FunctionSet over_bounds(Family functions, const double* lower, const double* upper,
+                               Index inputs = 1) {
   Vector centre(inputs);
   Vector radius(inputs);
   for (Index j = 0; j < inputs; ++j) {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "linbayes/detail/bases/basis_state.hpp"
+#include "linbayes/detail/bases/make_set.hpp"
+#include "linbayes/detail/tuning/results.hpp"
+
+namespace linbayes::detail {
+
+/// The functions of each term of part k. A product's terms are those of its sets, multiplied out.
+inline std::vector<Indices> terms_of(const BasisState& basis, Index k) {
+  const Indices labels =
+      item(basis.parts, k)
+          .fold_functions(Index{0}, [](Index earlier, const FunctionSet& set, Index j) {
+            return earlier * set.term_count() + set.term_of(j);
+          });
+  std::vector<Indices> terms(labels.empty() ? 0 : static_cast<std::size_t>(labels.back() + 1));
+  for (Index j = item(basis.starts, k); const Index label : labels) {
+    item(terms, label).push_back(j++);
+  }
+  return terms;
+}
+
+LINBAYES_ENTRY UnitGroups unit_groups(const BasisState& basis) {
+  UnitGroups groups;
+  for (Index k = 0; k < std::ssize(basis.parts); ++k) {
+    for (Indices& term : terms_of(basis, k)) {
+      if (term.size() > 1) {
+        groups.push_back({std::move(term), item(basis.parts, k).has<Levels>()});
+      }
+    }
+  }
+  return groups;
+}
+
+LINBAYES_ENTRY BasisState isolate_part(const BasisState& basis, Index k, const Vector& values) {
+  const auto constants = [&](Index first, Index end) -> BasisPart {
+    const auto fill = [own = Vector::copy_of(values.data() + first, end - first)](BlockView /*z*/,
+                                                                                  BlockView block) {
+      for (Index j = 0; j < own.size(); ++j) {
+        std::fill_n(block.column(j), block.rows, own[j]);
+      }
+    };
+    return {{over_raw(CustomFunctions{end - first, fill}, basis.inputs, false)}};
+  };
+  return BasisState(BasisParts{constants(0, item(basis.starts, k)), item(basis.parts, k),
+                               constants(item(basis.starts, k + 1), basis.size)});
+}
+
+}  // namespace linbayes::detail

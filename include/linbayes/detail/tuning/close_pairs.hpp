@@ -1,0 +1,112 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "linbayes/detail/tuning/slope_fits.hpp"
+
+namespace linbayes::detail {
+
+/// A signal in the difference of two similar inputs shows in neither alone, so a climb never raises
+/// their variances. This weighs each such pair, by its Bayes factor over the better of the two,
+/// against an even chance that there is none. Closer pairs are likelier.
+class ClosePairs {
+ public:
+  /// Comparing all pairs takes O(n d^2), which must not outlast the climb. And in few dimensions,
+  /// many inputs have close pairs by chance.
+  static bool suit(Index inputs, double free_rows, double rank) {
+    return free_rows > 3 &&
+           static_cast<double>(inputs) <= std::min(std::max(1000.0, 10 * free_rows), rank * rank);
+  }
+
+  /// Inputs whose squares are 0 are left out.
+
+  LINBAYES_COLD ClosePairs(const WhitenedColumns& columns, double free_rows)
+      : columns_(columns), rows_(free_rows) {
+    const Matrix& all = columns.directions;
+    for_each_negated_product(
+        all.data(), all.rows(), all.columns(), [this](Index first, BlockView block) {
+          for (Index j = 0; j < block.columns; ++j) {
+            for (Index i = std::max<Index>(j + 1 - first, 0); i < block.rows; ++i) {
+              if (const double negated = block.column(j)[i]; square(negated) > least_similarity) {
+                weigh(first + i, j, -negated);
+              }
+            }
+          }
+        });
+  }
+
+  /// For each input, the mean square slope that likely pairs give it, relative to the noise.
+  [[nodiscard]] Vector mean_squares() const {
+    double largest = 0;
+    for (const Pair& pair : pairs_) {
+      largest = std::max(largest, pair.log_factor);
+    }
+    double total = total_weight_ * std::exp(-largest);
+    for (const Pair& pair : pairs_) {
+      total += pair.weight * std::exp(pair.log_factor - largest);
+    }
+    Vector squares(columns_.squares.size());
+    for (const Pair& pair : pairs_) {
+      if (const double chance = pair.weight * std::exp(pair.log_factor - largest) / total;
+          chance > least_chance) {
+        squares[pair.first] += chance * pair.first_square;
+        squares[pair.second] += chance * pair.second_square;
+      }
+    }
+    return squares;
+  }
+
+ private:
+  static constexpr double least_similarity = 0.25;  ///< A squared correlation.
+  static constexpr double least_chance = 0.02;
+
+  struct Pair {
+    Index first;
+    Index second;
+    double weight;  ///< Its prior probability, up to a factor.
+    double log_factor;
+    double first_square;  ///< Of its slope, by least squares on the pair.
+
+    double second_square;
+  };
+
+  LINBAYES_OUTLINE void weigh(Index i, Index j, double correlation) {
+    const double apart = 1 - square(correlation);
+    // Closer ones are copies, to the precision of these products.
+    if (apart < 1e-10 || std::min(columns_.squares[i], columns_.squares[j]) == 0) {
+      return;
+    }
+    const double weight = (square(correlation) - least_similarity) / apart;
+    total_weight_ += weight;
+    // The shares of y that each explains alone, and that each adds to the other.
+    double first_alone = 0;
+    double second_alone = 0;
+    double first_adds = 0;
+    double second_adds = 0;
+    for (Index output = 0; output < columns_.correlations.columns(); ++output) {
+      const double first = columns_.correlations(i, output);
+      const double second = columns_.correlations(j, output);
+      first_alone += square(first);
+      second_alone += square(second);
+      first_adds += square(first - correlation * second) / apart;
+      second_adds += square(second - correlation * first) / apart;
+    }
+    const double left = std::max(1 - first_alone - second_adds, 1e-9);
+    const double ratio = 1 + std::min(first_adds, second_adds) / left;
+    if ((ratio - 1) * rows_ > 2) {
+      const double scale = (rows_ - 2) / (left * apart);
+      pairs_.push_back({i, j, weight, (rows_ - 3) / 2 * std::log(ratio) - std::log(rows_) / 2,
+                        scale * first_adds / columns_.squares[i],
+                        scale * second_adds / columns_.squares[j]});
+    }
+  }
+
+  const WhitenedColumns& columns_;
+  double rows_;
+  double total_weight_ = 0;
+  std::vector<Pair> pairs_;
+};
+
+}  // namespace linbayes::detail
