@@ -1,6 +1,6 @@
 foreach(example IN ITEMS
-        bandit last_layer model_check optimisation polynomials quickstart relevant_inputs sensor
-        stream two_outputs)
+        bandit forecast groups last_layer model_check optimisation polynomials quickstart
+        relevant_inputs sensor stream two_outputs)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE linbayes::compiled)
   add_test(NAME "example: ${example}" COMMAND ${example})

@@ -161,6 +161,12 @@ TEST_CASE("when memory runs out, everything else says so and stays as it was", "
   CHECK_CHANGING(empty, it.update_one(1, 2));
   CHECK_CHANGING(empty, it = curve);
   CHECK_CHANGING(left_behind, it.forget(0.9));
+  CHECK_CHANGING(curve, it.update_one(9, 2));
+  CHECK_CHANGING(curve, it.update(3 * x, y));
+  CHECK_READING(curve.effect(1, x));
+  CHECK_READING(curve.coefficients().log_pdf(VectorXd::Ones(7)));
+  CHECK_READING(
+      lb::fit(lb::Groups(2) * lb::Linear(1) + lb::Groups(2), x.cwiseSign().cwiseMax(0), y));
 
   lb::Mixture<> mixture;
   mixture.add(curve);

@@ -94,6 +94,17 @@ TEST_CASE("models of every format version still open, whole") {
         1e-9);
 }
 
+TEST_CASE("a curve of terms opens, whole") {
+  std::ifstream file(LINBAYES_TESTS_DIR "/io/version_2/terms.bin", std::ios::binary);
+  auto loaded = lb::load<lb::Curve<>>(file);
+  lb::Curve<> fresh = saved_models::make_terms();
+  const MatrixXd x{{-2, 4}, {1, 2}, {9, 0}};
+  loaded.update(x, Eigen::Vector3d(1, 2, 3));
+  fresh.update(x, Eigen::Vector3d(1, 2, 3));
+  CHECK(model_distance(loaded, fresh, x) < 1e-9);
+  CHECK(relative_error(loaded.coefficients().location(), fresh.coefficients().location()) < 1e-9);
+}
+
 TEST_CASE("improper models, and fixed sizes as dynamic ones, are saved too") {
   lb::Posterior<double, 2> fixed(lb::Prior<double, 2>::flat(2));
   fixed.update_one(Eigen::Vector2d(1, 2), 3);

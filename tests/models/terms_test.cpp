@@ -208,6 +208,12 @@ TEST_CASE("print has a line for each term, and a plot shows an effect") {
   CHECK(lb::Plot().effect(curve, 1, -1, 1).svg() ==
         lb::Plot().bands(along.col(1), curve.effect(1, along)).svg());
   CHECK_INVALID(lb::Plot().effect(curve, 3, -1, 1), "just one column");
+  const auto shapes = [&](Index count) {
+    const MatrixXd rows = x(Eigen::seqN(0, count, 30), Eigen::seqN(0, 3));
+    const std::string svg = lb::Plot().ranges(rows.col(2), curve.effect(2, rows)).svg();
+    return std::ranges::count(svg, 'M');
+  };
+  CHECK(shapes(30) >= shapes(29) + 1);
 }
 
 TEST_CASE("a basis with no length scale gets one for each input from the evidence") {

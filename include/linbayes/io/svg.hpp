@@ -81,6 +81,22 @@ class Plot {
     });
   }
 
+  /// A point at each prediction's median, and a bar over its central interval. It suits levels,
+  /// between which a band would mean nothing.
+  template <RealMatrix X, PredictiveBatch Batch>
+  Plot& ranges(const X& x, const Batch& predictions, std::string label = {}, double level = 0.95) {
+    return extend(5 * x.size(), [&] {
+      std::vector<detail::Shape> shapes{shape(detail::Mark::points, x, predictions.quantile(0.5))};
+      const auto [lower, upper] = predictions.interval(level);
+      for (Index i = 0; i < x.size(); ++i) {
+        shapes.push_back(shape(detail::Mark::curve,
+                               Eigen::Vector2d::Constant(shapes.front().x[i]).eval(),
+                               Eigen::Vector2d(lower[i], upper[i])));
+      }
+      add(std::move(label), std::move(shapes));
+    });
+  }
+
   /// The `effect` of one part of a curve, which must read one column of x.
   template <Real Scalar>
   Plot& effect(const Curve<Scalar>& curve, Index part, double from, double to,

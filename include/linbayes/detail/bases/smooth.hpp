@@ -62,8 +62,7 @@ class Smooth {
 
   /// How many spans z lies past the start of an end.
   [[nodiscard]] double spans_to(Index end, double z) const {
-    return ((end == 0 ? -z : z) - item(ends_, end).start) / length_ *
-           static_cast<double>(splines_.spans());
+    return ((end == 0 ? -z : z) - item(ends_, end).start) / (span() * length_);
   }
 
   void add_spans(Index end, Index count) { item(ends_, end).spans += count; }
@@ -104,6 +103,10 @@ class Smooth {
   }
 
  private:
+  /// The length of an added span. With two cubics each, these follow a curve as well as the knots
+  /// do.
+  [[nodiscard]] double span() const { return 1.5 / static_cast<double>(splines_.spans()); }
+
   /// The length over which the slope changes, between coefficients j - 1 and j. With these, the
   /// penalty is the trapezium rule for a cubic's integral. The curve that minimises that over all
   /// functions is straight at its ends, so there the bends are kept small. That steadies forecasts.
@@ -156,8 +159,7 @@ class Smooth {
   /// give the value and the slope at the span's end their whole variance.
   void expand_beyond(Index end, double spans, BlockView values, Index row) const {
     using std::numbers::sqrt3;
-    const auto knots = static_cast<double>(splines_.spans());
-    const double unit = 1 / (knots * std::sqrt(knots));
+    const double unit = span() * std::sqrt(span());
     const Index added = item(ends_, end).spans;
     for (Index k = 0; k < added && static_cast<double>(k) < spans; ++k) {
       const double past = spans - static_cast<double>(k);
