@@ -3,8 +3,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <cstdlib>
+#include <format>
+#include <print>
 #include <string>
 #include <utility>
 #include <vector>
@@ -48,7 +49,7 @@ std::vector<Cell> cells_of(Eigen::Index rows, Eigen::Index inputs) {
 /// Each shape's worst cells, and then each cell under 0.92 for observations or 0.90 for the
 /// noise-free value.
 void print_grid(double effort) {
-  std::puts("| n x d | `fit` | cells short | `fit_ard` | cells short |\n|---|--:|--:|--:|--:|");
+  std::println("| n x d | `fit` | cells short | `fit_ard` | cells short |\n|---|--:|--:|--:|--:|");
   std::string short_cells;
   for (const auto& [rows, inputs] : {std::pair{6, 1},
                                      {6, 3},
@@ -60,7 +61,7 @@ void print_grid(double effort) {
                                      {6, 10},
                                      {30, 32},
                                      {50, 100}}) {
-    std::printf("| %d x %d |", rows, inputs);
+    std::print("| {} x {} |", rows, inputs);
     for (const Method method : methods) {
       Scores worst{1, 1};
       int count = 0;
@@ -69,25 +70,24 @@ void print_grid(double effort) {
         worst = {std::min(worst.observation, scores.observation),
                  std::min(worst.latent, scores.latent)};
         if (scores.observation < 0.92 || scores.latent < 0.90) {
-          std::array<char, 128> text{};
-          std::snprintf(text.data(), text.size(), "%s, %d x %d, %s, %s, snr %g: %.3f / %.3f\n",
-                        method == Method::fit ? "fit" : "fit_ard", rows, inputs,
-                        input_names.at(static_cast<std::size_t>(cell.kind)),
-                        truth_names.at(static_cast<std::size_t>(cell.truth)), cell.signal_to_noise,
-                        scores.observation, scores.latent);
-          short_cells += text.data();
+          short_cells += std::format("{}, {} x {}, {}, {}, snr {:g}: {:.3f} / {:.3f}\n",
+                                     method == Method::fit ? "fit" : "fit_ard", rows, inputs,
+                                     input_names.at(static_cast<std::size_t>(cell.kind)),
+                                     truth_names.at(static_cast<std::size_t>(cell.truth)),
+                                     cell.signal_to_noise, scores.observation, scores.latent);
+
           ++count;
         }
       }
-      std::printf(" %.3f / %.3f | %d |", worst.observation, worst.latent, count);
+      std::print(" {:.3f} / {:.3f} | {} |", worst.observation, worst.latent, count);
     }
-    std::puts("");
+    std::println("");
   }
-  std::printf("\n%s", short_cells.c_str());
+  std::print("\n{}", short_cells);
 }
 
 void print_slopes(double effort) {
-  std::puts(
+  std::println(
       "\n| Inputs | Truth | n x d, snr | largest slope covered | by one precision | error over "
       "that |\n|---|---|---|--:|--:|--:|");
   for (const Inputs kind : {Inputs::independent, Inputs::correlated}) {
@@ -99,28 +99,28 @@ void print_slopes(double effort) {
       const Scores own = study::measure(cell, Method::fit, static_cast<int>(500 * effort));
       const Scores shared =
           study::measure(cell, Method::one_precision, static_cast<int>(500 * effort));
-      std::printf("| %s | %s | %td x %td, %g | %.2f | %.2f | %.2f |\n",
-                  input_names.at(static_cast<std::size_t>(kind)),
-                  truth_names.at(static_cast<std::size_t>(cell.truth)), cell.rows, cell.inputs,
-                  cell.signal_to_noise, own.largest_slope, shared.largest_slope,
-                  own.error / shared.error);
+      std::print("| {} | {} | {} x {}, {:g} | {:.2f} | {:.2f} | {:.2f} |\n",
+                 input_names.at(static_cast<std::size_t>(kind)),
+                 truth_names.at(static_cast<std::size_t>(cell.truth)), cell.rows, cell.inputs,
+                 cell.signal_to_noise, own.largest_slope, shared.largest_slope,
+                 own.error / shared.error);
     }
   }
 }
 
 template <class Measure>
 void print_both(const std::string& name, const Measure& measure) {
-  std::printf("| %s |", name.c_str());
+  std::print("| {} |", name);
   for (const Method method : methods) {
     const Scores scores = measure(method);
-    std::printf(" %.2f / %.2f |", scores.observation, scores.latent);
+    std::print(" {:.2f} / {:.2f} |", scores.observation, scores.latent);
   }
-  std::puts("");
+  std::println("");
 }
 
 void print_odd_rows(double effort) {
   const auto fits = static_cast<int>(600 * effort);
-  std::puts("\n| Rows | `fit` | `fit_ard` |\n|---|--:|--:|");
+  std::println("\n| Rows | `fit` | `fit_ard` |\n|---|--:|--:|");
   for (const auto& [name, copies] : {std::pair{"three rows twice", study::Copies::three_rows_twice},
                                      {"all twice", study::Copies::all_twice},
                                      {"a bootstrap resample", study::Copies::bootstrap}}) {

@@ -1,6 +1,6 @@
 // Prints how well self-tuned curves do, in simulation.
 
-#include <cstdio>
+#include <print>
 #include <random>
 #include <utility>
 
@@ -10,48 +10,48 @@ namespace lb = linbayes;
 namespace study = terms_study;
 
 int main() {
-  std::puts("\n| Effects' bands | wave | bump | line | nothing |\n|---|--:|--:|--:|--:|");
+  std::println("\n| Effects' bands | wave | bump | line | nothing |\n|---|--:|--:|--:|--:|");
   for (const int rows : {50, 200, 1000}) {
     for (const double size : {0.5, 5.0}) {
       const Eigen::Vector4d covered = study::cover_effects(rows, size, 300);
-      std::printf("| %d rows, effects of size %g | %.2f | %.2f | %.2f | %.2f |\n", rows, size,
-                  covered[0], covered[1], covered[2], covered[3]);
+      std::print("| {} rows, effects of size {:g} | {:.2f} | {:.2f} | {:.2f} | {:.2f} |\n", rows,
+                 size, covered[0], covered[1], covered[2], covered[3]);
     }
   }
 
-  std::puts("\n| A level with no rows | spread 0.3 | 1 | 10 |\n|---|--:|--:|--:|");
+  std::println("\n| A level with no rows | spread 0.3 | 1 | 10 |\n|---|--:|--:|--:|");
   for (const int levels : {3, 5, 10, 30, 100}) {
-    std::printf("| %d others |", levels);
+    std::print("| {} others |", levels);
     for (const double spread : {0.3, 1.0, 10.0}) {
       const Eigen::Vector2d covered = study::cover_unseen_group(levels, spread, 2000);
-      std::printf(" %.2f / %.2f |", covered[1], covered[0]);
+      std::print(" {:.2f} / {:.2f} |", covered[1], covered[0]);
     }
-    std::puts("");
+    std::println("");
   }
 
-  std::puts("\n| A streamed spline | noise 0.01 | 0.1 | 0.5 |\n|---|--:|--:|--:|");
+  std::println("\n| A streamed spline | noise 0.01 | 0.1 | 0.5 |\n|---|--:|--:|--:|");
   for (const int ranges : {3, 20}) {
-    std::printf("| %d times its first range |", ranges);
+    std::print("| {} times its first range |", ranges);
     for (const double noise : {0.01, 0.1, 0.5}) {
       const Eigen::Vector2d scores = study::compare_stream(ranges, noise, 20);
-      std::printf(" %.2f / %.2f |", scores[0], scores[1]);
+      std::print(" {:.2f} / {:.2f} |", scores[0], scores[1]);
     }
-    std::puts("");
+    std::println("");
   }
 
-  std::puts(
+  std::println(
       "\n| sin(k x) | `RandomFourier(100, engine)` | at length 1 / k | `GaussianRadial(30)` | "
       "`BSpline(30)` |\n|---|--:|--:|--:|--:|");
   for (const auto& [rows, frequency] : {std::pair{10, 3.0}, {40, 1.0}, {40, 8.0}, {300, 20.0}}) {
     const auto print = [&](const auto& make_basis) {
       const Eigen::Vector2d scores = study::score_lengths(make_basis, rows, frequency, 200);
-      std::printf(" %.3f / %.2f |", scores[0], scores[1]);
+      std::print(" {:.3f} / {:.2f} |", scores[0], scores[1]);
     };
-    std::printf("| %d rows, k = %g |", rows, frequency);
+    std::print("| {} rows, k = {:g} |", rows, frequency);
     print([](std::mt19937_64& engine) { return lb::RandomFourier(100, engine); });
     print([&](std::mt19937_64& engine) { return lb::RandomFourier(100, 1 / frequency, engine); });
     print([](std::mt19937_64& /*engine*/) { return lb::GaussianRadial(30); });
     print([](std::mt19937_64& /*engine*/) { return lb::BSpline(30); });
-    std::puts("");
+    std::println("");
   }
 }

@@ -56,13 +56,16 @@ target_link_libraries(linbayes_tests PRIVATE catch_main)
 set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 19)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
-set(filter "~[nist]~[.]")
+set(filter "~[nist]~[.]~[long]")
 if(LINBAYES_WITH_ALL_TOOLS)
   target_compile_options(linbayes_tests PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(linbayes_tests PRIVATE -fsanitize=address,undefined)
-  set(filter "~[nist]~[.]~[long]~[heap]") # AddressSanitizer has a heap of its own.
+  string(APPEND filter "~[heap]") # AddressSanitizer has a heap of its own.
 else()
-  target_link_libraries(linbayes_tests PRIVATE heap)
+  # The core is built once, and the tests' own code is barely optimised.
+  target_link_libraries(linbayes_tests PRIVATE heap linbayes::compiled)
+  target_compile_options(linbayes_tests PRIVATE -Og)
+  add_test(NAME simulations COMMAND linbayes_tests "[long]")
 endif()
 add_test(NAME library COMMAND linbayes_tests ${filter})
 add_test(NAME nist COMMAND linbayes_tests "[nist]")

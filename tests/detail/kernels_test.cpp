@@ -1,7 +1,9 @@
 // Each kernel against plain Eigen, on every path, at sizes on both sides of every tile's edge.
 
 #include <Eigen/Eigenvalues>
+#include <linbayes/detail/kernels/bidiagonalize.hpp>
 #include <linbayes/detail/kernels/pack.hpp>
+#include <linbayes/detail/linalg/roots.hpp>
 
 #include "support/data.hpp"
 #include "support/oracle.hpp"

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <concepts>
 #include <limits>
+#include <linbayes/detail/kernels/dispatch.hpp>
 #include <linbayes/linbayes.hpp>
 #include <string>
 #include <vector>

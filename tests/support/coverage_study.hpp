@@ -98,7 +98,7 @@ class Simulation {
     const Index extra = copies == Copies::three_rows_twice ? 3 : 0;
     std::vector<Index> chosen(
         static_cast<std::size_t>(copies == Copies::all_twice ? 2 * rows : rows + extra));
-    for (Index i = 0; Index & row : chosen) {
+    for (Index i = 0; Index& row : chosen) {
       row = copies == Copies::bootstrap ? below(rows) : i++ % rows;
     }
     return chosen;

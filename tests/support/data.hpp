@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cstdint>
+#include <linbayes/detail/ingest/add_rows.hpp>
+#include <linbayes/detail/wide/subspace.hpp>
 #include <numeric>
 #include <random>
 #include <vector>

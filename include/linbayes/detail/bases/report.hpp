@@ -113,7 +113,7 @@ LINBAYES_ENTRY CurveReport report_on(const BasisState& basis, const PosteriorSta
     };
     const bool is_listed = !has_terms || !is_opaque(part);
     const std::vector<int> is_asked = part.asked_marks();
-    for (Index j = 0; std::string & name : names_by(&Namer::function)) {
+    for (Index j = 0; std::string& name : names_by(&Namer::function)) {
       report.functions.push_back(is_listed && item(is_asked, j) > 0 ? std::optional(std::move(name))
                                                                     : std::nullopt);
       ++j;

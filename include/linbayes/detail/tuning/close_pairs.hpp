@@ -72,28 +72,42 @@ class ClosePairs {
     double second_square;
   };
 
+  /// 1 - correlation^2, with no cancellation.
+  [[nodiscard]] double squares_apart(Index i, Index j, double correlation) const {
+    if (1 - square(correlation) > 1e-4) {
+      return 1 - square(correlation);
+    }
+    double squares = 0;
+    for (Index k = 0; k < columns_.directions.columns(); ++k) {
+      squares += square(columns_.directions(i, k) - correlation * columns_.directions(j, k));
+    }
+    return squares;
+  }
+
   LINBAYES_OUTLINE void weigh(Index i, Index j, double correlation) {
-    const double apart = 1 - square(correlation);
-    // Closer ones are copies, to the precision of these products.
-    if (apart < 1e-10 || std::min(columns_.squares[i], columns_.squares[j]) == 0) {
+    const double apart = std::min(columns_.squares[i], columns_.squares[j]) > 0
+                             ? squares_apart(i, j, correlation)
+                             : 0;
+    if (apart < 1e-10) {  // Copies, as far as whitened columns can tell.
       return;
     }
     const double weight = (square(correlation) - least_similarity) / apart;
     total_weight_ += weight;
-    // The shares of y that each explains alone, and that each adds to the other.
+    // The shares of y that the first explains alone, and that each adds to the other.
     double first_alone = 0;
-    double second_alone = 0;
+
     double first_adds = 0;
     double second_adds = 0;
     for (Index output = 0; output < columns_.correlations.columns(); ++output) {
       const double first = columns_.correlations(i, output);
       const double second = columns_.correlations(j, output);
       first_alone += square(first);
-      second_alone += square(second);
+
       first_adds += square(first - correlation * second) / apart;
       second_adds += square(second - correlation * first) / apart;
     }
-    const double left = std::max(1 - first_alone - second_adds, 1e-9);
+    // A little is always left, above the errors of that difference.
+    const double left = std::max(1 - first_alone - second_adds, 0.0) + 1e-5;
     const double ratio = 1 + std::min(first_adds, second_adds) / left;
     if ((ratio - 1) * rows_ > 2) {
       const double scale = (rows_ - 2) / (left * apart);
