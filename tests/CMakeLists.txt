@@ -44,6 +44,7 @@ add_executable(linbayes_tests
   models/window_test.cpp
   nist_test.cpp
   origins_test.cpp
+  portability_test.cpp
   rank_test.cpp
   reference_values_test.cpp
   tuning/ard_test.cpp

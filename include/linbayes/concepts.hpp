@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <concepts>
 #include <type_traits>
@@ -36,3 +38,5 @@ template <class T>
 concept RealVector = RealMatrix<T> || Number<T>;
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

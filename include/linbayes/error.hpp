@@ -1,11 +1,23 @@
 #pragma once
 
 #include <array>
+#include <charconv>
 #include <cstdint>
 #include <cstdio>
 #include <stdexcept>
 
 namespace linbayes {
+
+namespace detail {
+
+/// With this many significant digits, in any locale.
+inline std::array<char, 32> text_of(double number, int digits) {
+  std::array<char, 32> text{};
+  std::to_chars(text.data(), &text.back(), number, std::chars_format::general, digits);
+  return text;
+}
+
+}  // namespace detail
 
 /// The base of everything that linbayes throws. A call that throws has changed nothing.
 class Error : public std::runtime_error {
@@ -36,8 +48,8 @@ class OutOfMemory : public Error {
  public:
   explicit OutOfMemory(double bytes) : Error(""), bytes_(bytes) {
     std::snprintf(message_.data(), message_.size(),
-                  "linbayes: out of memory: this call needs about %.0f bytes (%.3g GB)", bytes,
-                  bytes / 1e9);
+                  "linbayes: out of memory: this call needs about %s bytes (%s GB)",
+                  detail::text_of(bytes, 19).data(), detail::text_of(bytes / 1e9, 3).data());
   }
 
   /// An estimate of what the call needs at its peak.

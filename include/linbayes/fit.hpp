@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <concepts>
 #include <cstdlib>
@@ -155,3 +157,5 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

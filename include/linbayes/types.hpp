@@ -20,7 +20,7 @@ concept Number = std::is_arithmetic_v<T>;
 enum class Intercept : bool { no, yes };
 
 /// The most inputs, outputs or basis functions that a model may have. With at least as many rows,
-/// that many take 20 GB to hold.
-inline constexpr Index most_inputs = 50'000;
+/// that many take 20 GB to hold, or on 32 bits 0.8 GB.
+inline constexpr Index most_inputs = sizeof(Index) < 8 ? 10'000 : 50'000;
 
 }  // namespace linbayes

@@ -39,6 +39,30 @@ bool refuses_another_width(int rank) {
   return false;
 }
 
+/// Wide rows are gathered, and stay wide.
+bool gathers_wide_rows(int rank, int ranks) {
+  const Eigen::MatrixXd x = Eigen::MatrixXd::Random(Eigen::Index{5} * ranks, 300);
+  const auto own = x.middleRows(Eigen::Index{5} * rank, 5);
+  const lb::Summary<> all = lb::all_reduce(lb::summarize(own, own.col(0)));
+  const auto prior = lb::Prior<>::ridge(300, 1);
+  return lb::detail::Access::state(all).held &&
+         std::abs(lb::fit(all, prior).log_evidence() - lb::fit(x, x.col(0), prior).log_evidence()) <
+             1e-9;
+}
+
+bool refuses_two_groups(int rank) {
+  MPI_Comm half{};
+  MPI_Comm between{};
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &between);
+  try {
+    static_cast<void>(lb::all_reduce(lb::Summary<>(3), between));
+  } catch (const lb::InvalidArgument& error) {
+    return std::string_view(error.what()).contains("inter-communicator");
+  }
+  return false;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -47,8 +71,8 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const bool refuses = ranks == 1 || refuses_another_width(rank);
-  const bool matches = matches_one_process(rank, ranks);
+  const bool refuses = ranks == 1 || (refuses_another_width(rank) && refuses_two_groups(rank));
+  const bool matches = matches_one_process(rank, ranks) && gathers_wide_rows(rank, ranks);
   const bool stays_empty = lb::all_reduce(lb::Summary<>(2)).count() == 0;
   MPI_Finalize();
   std::cout << "rank " << rank << ": " << refuses << matches << stays_empty << '\n';

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <cmath>
 #include <concepts>
@@ -66,3 +68,5 @@ class NoisePrior {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <cmath>
 #include <concepts>
 #include <random>
+#include <type_traits>
 #include <utility>
 
 #include "linbayes/core/draw.hpp"
@@ -61,7 +64,7 @@ class Posterior {
         }) {}
 
   [[nodiscard]] Prior<Scalar, Inputs, Outputs> prior() const {
-    return detail::Access::make<Prior<Scalar, Inputs, Outputs>>(detail::Shared(state_->prior));
+    return detail::Access::make<Prior<Scalar, Inputs, Outputs>>(state_->prior);
   }
   [[nodiscard]] Index inputs() const { return state_->terms().inputs; }
   [[nodiscard]] Index outputs() const { return state_->outputs(); }
@@ -127,7 +130,7 @@ class Posterior {
     // The squares of what a float can hold need less room than those of a double.
     constexpr double least_pivot =
         std::same_as<Scalar, float> ? 1e-60 : 2 * detail::square(detail::smallest_value);
-    detail::PosteriorState& state = *state_;
+    State& state = *state_;
     if (g < 1) {
       detail::with_memory([&] { return state.peak(); },
                           [&] { detail::forget(state, g, least_pivot); });
@@ -250,14 +253,15 @@ class Posterior {
   template <Real, int>
   friend class Curve;
 
+  using State = detail::StateFor<detail::PosteriorState, Inputs, Outputs>;
   using Batch = detail::BatchPrediction<Scalar, Outputs>;
 
   /// About to be given this many rows, which helps it choose its form.
   Posterior(const Prior<Scalar, Inputs, Outputs>& prior, Index outputs, Index rows)
       : state_(detail::FactoredRows::peak(detail::Access::state(prior).coefficients.size()), [&] {
-          return detail::make_posterior(detail::Access::shared(prior),
-                                        detail::checked_outputs(prior, outputs),
-                                        Inputs != Eigen::Dynamic, rows);
+          return detail::make_state(std::type_identity<State>(), detail::Access::shared(prior),
+                                    detail::checked_outputs(prior, outputs),
+                                    Inputs != Eigen::Dynamic, rows);
         }) {}
 
   explicit Posterior(detail::PosteriorState&& state) : state_(std::move(state)) {}
@@ -273,7 +277,7 @@ class Posterior {
   /// The noise-free value plus noise of this relative variance, and the leverage.
   template <RealVector X>
   [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
-    const detail::PosteriorState& state = *state_;
+    const State& state = *state_;
     detail::check_proper(state);
     if constexpr (Outputs == 1) {
       const double noise = state.factored.noise_root(0, 0);
@@ -327,7 +331,9 @@ class Posterior {
                        detail::Need::of(x.rows(), 3 + inputs()) + detail::copy_of(x));
   }
 
-  detail::Owned<detail::StateFor<detail::PosteriorState, Inputs, Outputs>> state_;
+  detail::Owned<State> state_;
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <concepts>
@@ -59,11 +61,8 @@ class Prior {
   /// A ridge that covers the intercept too, so nothing is flat: it predicts before any row, and
   /// bounds all doubt under forgetting. Like the slopes, the intercept is drawn toward 0.
   [[nodiscard]] static Prior isotropic(Index inputs, double precision, const NoisePrior& noise) {
-    return {detail::Need::of(inputs, 2), noise, [=] {
-              detail::CoefficientPrior terms = ridge_terms(inputs, precision, Intercept::yes);
-              terms.pivots[0] = precision < detail::smallest_pivot ? 0 : precision;
-              return terms;
-            }};
+    return {detail::Need::of(inputs, 2), noise,
+            [=] { return ridge_terms(inputs, precision, Intercept::yes, true); }};
   }
 
   /// Slopes of mean 0 and a precision each, under a flat intercept. An infinite precision pins its
@@ -126,7 +125,7 @@ class Prior {
       : Prior(State(need,
                     [&] { return detail::PriorState{make(), detail::Access::state(noise)}; })) {}
 
-  explicit Prior(detail::PriorState&& state) : Prior(State({}, [&] { return std::move(state); })) {}
+  explicit Prior(detail::PriorState&& state) : Prior(State(std::move(state))) {}
 
   explicit Prior(const State& state) : state_(state) {
     detail::checked_count("inputs", inputs(), 0, Inputs);
@@ -141,12 +140,16 @@ class Prior {
 
   [[nodiscard]] const detail::CoefficientPrior& terms() const { return state_->coefficients; }
 
-  static detail::CoefficientPrior ridge_terms(Index inputs, double precision, Intercept intercept) {
+  static detail::CoefficientPrior ridge_terms(Index inputs, double precision, Intercept intercept,
+                                              bool covers_intercept = false) {
     if (!detail::is_non_negative(precision)) {
       detail::fail("precision must be finite and not negative, but it is ", precision);
     }
     detail::checked_dimension("inputs", inputs, 0, Inputs);
-    return detail::independent_slopes(detail::Vector(inputs, precision).data(), inputs, intercept);
+    detail::CoefficientPrior terms{inputs, intercept,
+                                   detail::Vector(1 + inputs, detail::pivot_for(precision))};
+    terms.pivots[0] *= covers_intercept ? 1 : 0;
+    return terms;
   }
 
   /// With one output, a row of means serves as well as a column.
@@ -188,3 +191,5 @@ Index checked_outputs(const Prior<Scalar, Inputs, Outputs>& prior, Index outputs
 
 }  // namespace detail
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

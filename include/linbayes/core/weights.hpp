@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <concepts>
 #include <type_traits>
 #include <utility>
@@ -52,3 +54,5 @@ template <class T>
 concept PredictionWeights = RowWeights<T> && (T::kind != detail::WeightKind::count);
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -86,3 +88,5 @@ template <PredictiveBatch Batch, RealMatrix Y>
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

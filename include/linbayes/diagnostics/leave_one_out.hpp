@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <array>
 #include <iterator>
@@ -48,7 +50,7 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
                                                 const Y& y, const W& weights = {}) {
   const detail::PosteriorState& state = detail::Access::state(model);
   const auto solve = [&](const detail::Rows& rows) -> LeaveOneOut<Scalar> {
-    std::vector<Index> used = detail::rows_to_leave_out(state, rows);
+    detail::Indices used = detail::rows_to_leave_out(state, rows);
     detail::check_proper(state);
     std::array<Eigen::VectorXd, 5> all;
     for (Eigen::VectorXd& each : all) {
@@ -61,7 +63,7 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
     const auto take = [](Eigen::VectorXd& values) {
       return detail::narrowed<Scalar>(std::move(values));
     };
-    return {std::move(used),
+    return {{used.begin(), used.end()},
             {detail::Unchecked(), take(locations), take(scales), state.factored.predictive_dof(1)},
             take(observed),
             take(counts),
@@ -81,3 +83,5 @@ template <Real Scalar, RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweig
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 namespace linbayes {
 
 /// A central interval, or for a batch a vector of them: `auto [lower, upper] = t.interval(0.95)`.
@@ -10,3 +12,5 @@ struct Interval {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <cmath>
 
 #include "linbayes/detail/base/checks.hpp"
@@ -100,3 +102,5 @@ class InverseGamma {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

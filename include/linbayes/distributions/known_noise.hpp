@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include "linbayes/detail/base/fail.hpp"
 #include "linbayes/detail/base/numeric.hpp"
 
@@ -24,3 +26,5 @@ class KnownNoise {
 struct UnknownNoise {};
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <concepts>
@@ -10,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "linbayes/detail/base/arrays.hpp"
 #include "linbayes/detail/base/owned.hpp"
 #include "linbayes/distributions/student_t.hpp"
 
@@ -77,11 +80,9 @@ class MixtureT {
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Scalar sample(Engine& engine) const {
     check_has_components();
-    double left = detail::Variates(engine).uniform();
-    const auto chosen =
-        std::find_if(components_.begin(), components_.end() - 1,
-                     [&](const Component& each) { return (left -= each.weight) < 0; });
-    return chosen->distribution.sample(engine);
+    const Index chosen = detail::Variates(engine).choice(
+        std::ssize(components_), [this](Index k) { return detail::item(components_, k).weight; });
+    return detail::item(components_, chosen).distribution.sample(engine);
   }
 
  private:
@@ -196,3 +197,5 @@ class MixtureT {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

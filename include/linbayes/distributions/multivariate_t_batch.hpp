@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <utility>
 
@@ -52,3 +54,5 @@ class MultivariateTBatch {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

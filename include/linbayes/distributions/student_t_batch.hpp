@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -114,3 +116,5 @@ class StudentTBatch {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

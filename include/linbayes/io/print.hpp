@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -240,3 +242,5 @@ std::ostream& operator<<(std::ostream& out, const StudentT<Scalar>& t) {
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <array>
 #include <concepts>
@@ -51,7 +53,7 @@ Model from_words(const Contents& contents) {
   if (is_float) {
     reader.assume_floats();
   }
-  const Sizes sizes{reader.integer(most_inputs), reader.integer(most_inputs)};
+  const Sizes sizes = read_sizes(reader);
   const auto fits = [](Index size, Index fixed) {
     return fixed == Eigen::Dynamic || size == fixed;
   };
@@ -86,3 +88,5 @@ template <Saveable Model>
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

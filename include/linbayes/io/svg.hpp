@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
@@ -210,3 +212,5 @@ class Plot {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,9 +1,10 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <concepts>
-#include <cstdint>
 #include <random>
 #include <utility>
 
@@ -178,7 +179,7 @@ class RandomFourier : public Basis {
       : Basis(detail::Need::of(count), [&] {
           detail::FunctionSet set = detail::over_data(detail::Waves::drawn(count, 0, engine), 1,
                                                       detail::Length::evidence);
-          set.seed = std::uniform_int_distribution<std::uint64_t>()(engine);
+          set.seed = detail::Variates(engine).bits();
           return set;
         }) {}
 
@@ -257,3 +258,5 @@ class CustomBasis : public Basis {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <concepts>
 #include <iterator>
@@ -96,9 +98,11 @@ class Basis {
  private:
   friend detail::Access;
 
-  explicit Basis(detail::BasisState&& state) : state_({}, [&] { return std::move(state); }) {}
+  explicit Basis(detail::BasisState&& state) : state_(std::move(state)) {}
 
   detail::Shared<detail::BasisState> state_;
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

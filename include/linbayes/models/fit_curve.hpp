@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 
 #include "linbayes/detail/models/adaptation.hpp"
@@ -68,3 +70,5 @@ template <RealMatrix X, RealMatrix Y, RowWeights W = Unweighted>
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
@@ -137,10 +139,8 @@ class Mixture {
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] DrawnCurve<Scalar> sample_function(Engine& engine) const {
     check_weighed();
-    const Index member = detail::with_memory(detail::Need::of(size(), 2), [&] {
-      return std::discrete_distribution<Index>(members_->weights.begin(),
-                                               members_->weights.end())(engine);
-    });
+    const Index member =
+        detail::Variates(engine).choice(size(), [this](Index k) { return members_->weights[k]; });
     return (*this)[member].sample_function(engine);
   }
 
@@ -242,3 +242,5 @@ class Mixture {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

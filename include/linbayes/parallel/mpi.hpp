@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <mpi.h>
 
 #include <algorithm>
@@ -100,6 +102,13 @@ template <Real Scalar, int Inputs, int Outputs>
 [[nodiscard]] Summary<Scalar, Inputs, Outputs> all_reduce(
     const Summary<Scalar, Inputs, Outputs>& summary, MPI_Comm communicator = MPI_COMM_WORLD) {
   using detail::check_mpi;
+  int is_between_groups = 0;
+  check_mpi(MPI_Comm_test_inter(communicator, &is_between_groups));
+  if (is_between_groups != 0) {
+    detail::fail(
+        "all_reduce needs one group of ranks, but this is an inter-communicator; join its groups "
+        "with MPI_Intercomm_merge");
+  }
   std::array<std::int64_t, 4> most{summary.inputs(), -summary.inputs(), summary.outputs(),
                                    -summary.outputs()};
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), 4, MPI_INT64_T, MPI_MAX, communicator));
@@ -119,3 +128,5 @@ template <Real Scalar, int Inputs, int Outputs>
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

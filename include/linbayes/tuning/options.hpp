@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -53,3 +55,5 @@ enum class MackaySolution : std::uint8_t {
 };
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

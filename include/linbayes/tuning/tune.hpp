@@ -1,5 +1,7 @@
 #pragma once
 
+#include "linbayes/detail/base/hide_macros.hpp"
+
 #include <Eigen/Core>
 #include <utility>
 
@@ -46,3 +48,5 @@ template <Real Scalar, int Inputs, int Outputs>
 }
 
 }  // namespace linbayes
+
+#include "linbayes/detail/base/restore_macros.hpp"

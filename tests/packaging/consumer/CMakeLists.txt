@@ -1,5 +1,5 @@
 # A project outside linbayes, which takes it in the way that WAY names.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES CXX)
 enable_testing()
 
@@ -24,3 +24,12 @@ target_link_libraries(consumer PRIVATE linbayes::linbayes)
 
 add_executable(on_compiled EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(on_compiled PRIVATE linbayes::compiled)
+
+# Libraries of its own, which it exports.
+add_library(on_headers INTERFACE)
+target_link_libraries(on_headers INTERFACE linbayes::linbayes)
+add_library(on_core INTERFACE)
+target_link_libraries(on_core INTERFACE linbayes::compiled)
+install(TARGETS on_headers on_core EXPORT consumerTargets)
+install(EXPORT consumerTargets DESTINATION share/consumer)
+export(EXPORT consumerTargets FILE consumerTargets.cmake)

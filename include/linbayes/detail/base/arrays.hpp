@@ -37,7 +37,8 @@ class Vector : public Buffer<line> {
 class Matrix {
  public:
   Matrix() = default;
-  Matrix(Index rows, Index columns) : rows_(rows), columns_(columns), values_(rows * columns) {}
+  Matrix(Index rows, Index columns)
+      : rows_(rows), columns_(columns), values_(checked_size(rows, columns)) {}
 
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
@@ -56,7 +57,30 @@ class Matrix {
   Vector values_;
 };
 
+#if LINBAYES_STATIC_BYTES > 0
+template <class Value>
+struct StaticAllocator {
+  using value_type = Value;
+
+  StaticAllocator() = default;
+  template <class Other>
+  explicit StaticAllocator(StaticAllocator<Other> /*other*/) {}
+  bool operator==(const StaticAllocator&) const = default;
+
+  Value* allocate(std::size_t count) {
+    void* const memory = take_memory(count * sizeof(Value));
+    if (memory == nullptr) {
+      fail_memory({});
+    }
+    return static_cast<Value*>(memory);
+  }
+  void deallocate(Value* memory, std::size_t /*count*/) { give_back(memory); }
+};
+
+using Indices = std::vector<Index, StaticAllocator<Index>>;
+#else
 using Indices = std::vector<Index>;
+#endif
 
 /// An element, by a signed index.
 template <class List>

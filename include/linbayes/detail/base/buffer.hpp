@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
-#include <new>
 #include <utility>
 
 #include "linbayes/detail/base/huge_pages.hpp"
 #include "linbayes/detail/base/memory.hpp"
 
 namespace linbayes::detail {
-
-/// Doubles in a cache line, and in the widest vector.
-inline constexpr Index line = 8;
 
 /// Uninitialised doubles that start on a cache line. They lie in a given room if they fit, and
 /// otherwise on the heap.
@@ -32,6 +27,17 @@ class Storage {
   [[nodiscard]] const double* begin() const { return data_; }
   [[nodiscard]] double* end() { return data_ + size_; }
   [[nodiscard]] const double* end() const { return data_ + size_; }
+  /// Unless the size stays, the values are lost.
+  LINBAYES_OUTLINE void resize(Index size) {
+    if (size > room_size_ && size != size_) {
+      allocate(size);
+    } else if (size <= room_size_) {
+      release();
+      data_ = room_;
+    }
+    size_ = size;
+  }
+
   void set_zero() { std::fill_n(data_, size_, 0.0); }
 
   /// Moves into a room that its owner lends it, which is large enough for all that it will hold. It
@@ -53,13 +59,7 @@ class Storage {
   ~Storage() { release(); }
 
   LINBAYES_OUTLINE void copy(const Storage& other) {
-    if (other.size_ > room_size_ && other.size_ != size_) {
-      allocate(other.size_);
-    } else if (other.size_ <= room_size_) {
-      release();
-      data_ = room_;
-    }
-    size_ = other.size_;
+    resize(other.size_);
     if (this != &other) {
       std::copy_n(other.data_, size_, data_);
     }
@@ -78,22 +78,16 @@ class Storage {
 
  private:
   LINBAYES_OUTLINE void allocate(Index size) {
-    constexpr std::size_t alignment = line * sizeof(double);
-    void* const memory =
-        ::operator new(static_cast<std::size_t>(size) * sizeof(double) + alignment, std::nothrow);
-    if (memory == nullptr) {
-      fail_memory(Need::of(size));
-    }
+    const AlignedMemory memory(size);
     release();
-    heap_ = memory;
-    const std::size_t skipped = alignment - reinterpret_cast<std::uintptr_t>(memory) % alignment;
-    data_ = static_cast<double*>(memory) + skipped / sizeof(double);
+    heap_ = memory.whole;
+    data_ = memory.start;
     ask_for_huge_pages(data_, size);
   }
 
   void release() {
     if (heap_ != nullptr) {
-      ::operator delete(std::exchange(heap_, nullptr));
+      give_back(std::exchange(heap_, nullptr));
     }
   }
 
@@ -103,6 +97,9 @@ class Storage {
   double* data_;
   Index size_;
 };
+
+/// Where memory is static, there are no wide vectors to align for, and no stack to spare.
+inline constexpr std::size_t room_alignment = (has_static_memory ? 1 : line) * sizeof(double);
 
 /// A Storage with its own room for `Inline` doubles.
 template <Index Inline>
@@ -124,10 +121,11 @@ class Buffer : public Storage {
   }
 
  private:
-  alignas(line * sizeof(double)) double local_[Inline];  // NOLINT(modernize-avoid-c-arrays)
+  alignas(room_alignment) double local_[Inline];  // NOLINT(modernize-avoid-c-arrays)
 };
 
-inline constexpr Index scratch_size = 1024;
+/// Where memory is static, the stack is small too.
+inline constexpr Index scratch_size = has_static_memory ? line : 1024;
 
 /// Working memory for the length of one call.
 using Scratch = Buffer<scratch_size>;

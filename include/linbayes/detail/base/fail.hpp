@@ -45,26 +45,39 @@ template <class Kind>
   std::abort();
 }
 
-/// Some words of a message, or a number and its format.
+/// Some words of a message, or a number.
 struct MessagePart {
   explicit MessagePart(const char* words) : text(words) {}
   template <Number Value>
   explicit MessagePart(Value value)
-      : format(std::integral<Value> ? "%.0f" : "%g"), number(static_cast<double>(value)) {}
+      : number(static_cast<double>(value)), digits(std::integral<Value> ? 19 : 6) {}
 
   const char* text = nullptr;
-  const char* format = nullptr;
   double number = 0;
+  int digits = 0;
 };
 
+#if LINBAYES_STATIC_BYTES > 0
+/// For a debugger to read once the program has stopped. Code to print numbers would be as large as
+/// a filter's own.
+inline std::array<char, 160> last_error;
+
+template <class Kind>
+[[noreturn]] LINBAYES_COLD void report_message(std::initializer_list<MessagePart> parts) {
+  char* next = last_error.data();
+  for (const MessagePart& part : parts) {
+    for (const char* text = part.text != nullptr ? part.text : "#";
+         *text != 0 && next != &last_error.back();) {
+      *next++ = *text++;
+    }
+  }
+  std::_Exit(EXIT_FAILURE);  // std::abort would link the heap, for its table of signals.
+}
+#else
 LINBAYES_COLD inline std::string join_message(std::initializer_list<MessagePart> parts) {
   std::string message = "linbayes: ";
   for (const MessagePart& part : parts) {
-    std::array<char, 32> digits{};
-    if (part.format != nullptr) {
-      std::snprintf(digits.data(), digits.size(), part.format, part.number);
-    }
-    message += part.format != nullptr ? digits.data() : part.text;
+    message += part.text != nullptr ? part.text : text_of(part.number, part.digits).data();
   }
   return message;
 }
@@ -73,6 +86,7 @@ template <class Kind>
 [[noreturn]] LINBAYES_COLD void report_message(std::initializer_list<MessagePart> parts) {
   report(Kind(join_message(parts)));
 }
+#endif
 
 /// Reports the parts, joined. They are taken by value, so that literals of all lengths share an
 /// instantiation.

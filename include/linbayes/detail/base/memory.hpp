@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
+#include <limits>
 #include <new>
 #include <utility>
 
 #include "linbayes/detail/base/fail.hpp"
+#include "linbayes/detail/base/heap.hpp"
 
 // Eigen and the standard library report a lack of memory by std::bad_alloc, with no size. Every
 // public call that allocates runs inside `with_memory`, which supplies one.
@@ -27,7 +30,49 @@ struct Need {
   friend Need operator*(double count, Need each) { return {count * each.values}; }
 };
 
-[[noreturn]] inline void fail_memory(Need need) { report(OutOfMemory(need.bytes())); }
+inline bool is_countable(Need need) {
+  return need.bytes() < static_cast<double>(std::numeric_limits<Index>::max());
+}
+
+[[noreturn]] inline void fail_memory([[maybe_unused]] Need need) {
+  if constexpr (has_static_memory) {
+    fail("out of static memory: raise LINBAYES_STATIC_BYTES, or set it to 0 to use the heap");
+  } else {
+    report(OutOfMemory(need.bytes()));
+  }
+}
+
+/// Null if there is not that much, or if no Index could count it.
+inline void* take_memory(Need need) noexcept {
+  return is_countable(need) ? take_memory(static_cast<std::size_t>(need.values) * sizeof(double))
+                            : nullptr;
+}
+
+/// Doubles in a cache line, and in the widest vector.
+inline constexpr Index line = 8;
+
+/// Memory that starts on a cache line, within what must later be given back.
+struct AlignedMemory {
+  void* whole;
+  double* start;
+
+  explicit AlignedMemory(Index doubles) : whole(take_memory(Need::of(doubles) + Need::of(line))) {
+    if (whole == nullptr) {
+      fail_memory(Need::of(doubles));
+    }
+    constexpr std::size_t alignment = line * sizeof(double);
+    start = static_cast<double*>(whole) +
+            (alignment - reinterpret_cast<std::uintptr_t>(whole) % alignment) / sizeof(double);
+  }
+};
+
+/// rows * columns, as a number of doubles. On 32 bits that can overflow.
+inline Index checked_size(Index rows, Index columns) {
+  if (sizeof(Index) < 8 && !is_countable(Need::of(rows, columns))) {
+    fail_memory(Need::of(rows, columns));
+  }
+  return rows * columns;
+}
 
 /// Returns `call()`, which should take about `find_need()`. That is asked only if memory runs out.
 template <std::invocable FindNeed, std::invocable Call>
@@ -70,12 +115,11 @@ Status try_with_memory([[maybe_unused]] Need need, const Call& call) noexcept {
   }
 #else
   if (need.values > 0) {
-    void* volatile const room =
-        ::operator new(static_cast<std::size_t>(need.bytes()), std::nothrow);
+    void* volatile const room = take_memory(need);
     if (room == nullptr) {
       return Status::out_of_memory;
     }
-    ::operator delete(room);
+    give_back(room);
   }
   return call();
 #endif

@@ -55,7 +55,7 @@ class ExpandedTable final : public Table {
   /// Whether many levels leave most of its values 0.
   [[nodiscard]] bool is_sparse() const {
     return basis_.has_levels &&
-           ShiftedRows::pay(rows(), rows() * entries_in_row(basis_), columns());
+           ShiftedRows::pay(rows(), Need::of(rows(), entries_in_row(basis_)).values, columns());
   }
 
   /// As the inputs of `all`. Rows of weight 0 are left empty.
@@ -63,7 +63,8 @@ class ExpandedTable final : public Table {
     constexpr Index most = 256;
     SparseRows sparse{{0}, {}};
     sparse.starts.reserve(static_cast<std::size_t>(1 + rows()));
-    sparse.entries.reserve(static_cast<std::size_t>(rows() * entries_in_row(basis_)));
+    sparse.entries.reserve(
+        static_cast<std::size_t>(checked_size(rows(), 2 * entries_in_row(basis_)) / 2));
     Scratch x(most * raw_.columns());
     for (Index first = 0; first < rows();) {
       Index count = 0;

@@ -81,6 +81,12 @@ struct FactoredPosterior {
                             : dof - left_out;
   }
 
+  /// How many doubles of the prior's rows `forget` takes at once, with at least this many rows.
+  static constexpr Index forgetting_room(Index columns, Index least_rows) {
+    const Index stride = Triangle::stride_for(columns);
+    return std::min(columns, std::max<Index>(1024 / stride, least_rows)) * stride;
+  }
+
   /// Whether its mean and scatter are no longer just those of its prior and its rows.
   [[nodiscard]] bool has_history() const { return past.has_forgotten || widening; }
 

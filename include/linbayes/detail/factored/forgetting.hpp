@@ -105,15 +105,12 @@ inline void rescale_scatter(FactoredPosterior& posterior, double before, const d
   }
 }
 
-/// No pivot falls under `least_pivot`. It allocates before it changes anything, and for a small
-/// factor only if it `may_allocate` to go faster.
+/// No pivot falls under `least_pivot`. `saved` has room for a row of the factor and for the means,
+/// and `rows` for one or more rows.
 LINBAYES_OUTLINE inline void forget(FactoredPosterior& posterior, double g, double least_pivot,
-                                    bool may_allocate) {
+                                    Storage& saved, Storage& rows) {
   Factor& factor = posterior.rows.factor;
   const Index size = posterior.first_output();
-  const Index rows_at_once = std::max<Index>(scratch_size / factor.stride(), may_allocate ? 16 : 1);
-  Scratch saved(factor.size() + size * posterior.outputs());
-  Scratch rows(std::min(size, rows_at_once) * factor.stride());
   learn(posterior, [&] {
     find_floors(posterior, least_pivot, saved.data());
     posterior.past.has_forgotten = true;

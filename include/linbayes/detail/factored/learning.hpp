@@ -14,24 +14,29 @@
 // nothing if it is flat. Nothing here allocates for a single row.
 namespace linbayes::detail {
 
-/// Before any row.
-LINBAYES_OUTLINE inline FactoredPosterior factor_prior(const SharedPrior& prior, Index outputs) {
+/// Sets a blank posterior to its prior, within any room that it has.
+LINBAYES_OUTLINE inline void start(FactoredPosterior& posterior, const SharedPrior& prior,
+                                   Index outputs) {
   const CoefficientPrior& terms = prior->coefficients;
   const Index size = terms.size() + outputs;
-  const double dof = prior->dof(outputs);
-  FactoredPosterior posterior{prior,
-                              {{size, terms.intercept}, {}},
-                              dof,
-                              dof,
-                              {.largest_pivots = Vector(size)},
-                              {.has_flat = terms.flat_directions() > 0, .asleep = terms.dormant},
-                              Vector(RankScan::room_for(size)),
-                              prior->spent};
+  posterior.prior = prior;
+  posterior.rows.factor.reset(size, terms.intercept);
+  posterior.dof = posterior.prior_dof = prior->dof(outputs);
+  posterior.past.largest_pivots.resize(size);
+  posterior.past.largest_pivots.set_zero();
+  posterior.unsettled = {.has_flat = terms.flat_directions() > 0, .asleep = terms.dormant};
+  posterior.scan_room.resize(RankScan::room_for(size));
+  posterior.spent = prior->spent;
   terms.write_to(posterior.rows.factor);
   const Matrix& scatter = prior->noise.root;
   for (Index i = 0; i < scatter.rows() && !prior->noise.is_known(); ++i) {
     add_row(posterior.rows.factor, terms.size(), &scatter(i, 0), scatter.rows());
   }
+}
+
+LINBAYES_OUTLINE inline FactoredPosterior factor_prior(const SharedPrior& prior, Index outputs) {
+  FactoredPosterior posterior;
+  start(posterior, prior, outputs);
   return posterior;
 }
 

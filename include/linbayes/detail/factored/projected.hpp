@@ -12,6 +12,13 @@ namespace linbayes::detail {
   fail("a prediction overflows: its row is too far from the data");
 }
 
+inline double checked_leverage(const double& leverage) {
+  if (!is_finite(leverage)) {
+    fail_prediction_overflow();
+  }
+  return leverage;
+}
+
 /// Says why a block's results are not finite.
 [[noreturn]] inline void fail_prediction(const Rows& rows) {
   // A prediction's weights are checked apart, and none lets its row be ignored.

@@ -82,8 +82,10 @@ class SparseProjector final : public Projector {
 LINBAYES_ENTRY const SparseRoutes& sparse_routes() {
   static constexpr auto if_it_pays = [](const Rows& rows) {
     const auto& x = static_cast<const SparseTable&>(rows.x);
-    return ShiftedRows::pay(x.rows(), std::ssize(x.entries().entries), rows.inputs.count) ? &x
-                                                                                          : nullptr;
+    return ShiftedRows::pay(x.rows(), static_cast<double>(x.entries().entries.size()),
+                            rows.inputs.count)
+               ? &x
+               : nullptr;
   };
   static constexpr SparseRoutes routes{
       [](const Rows& rows, Intercept intercept, const Vector& typical_row) {

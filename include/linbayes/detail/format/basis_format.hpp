@@ -89,15 +89,21 @@ LINBAYES_ENTRY void write_basis(WordWriter& out, const BasisState& basis) {
 }
 
 inline Splines read_splines(WordReader& in) {
-  return {in.vector(), in.integer(Splines::largest_degree), in.flag()};
+  Vector knots = in.vector();
+  const Index degree = in.integer(Splines::largest_degree);
+  return {std::move(knots), degree, in.flag()};
 }
 
 inline Smooth read_smooth(WordReader& in) {
   Splines splines = read_splines(in);
   WordReader::expect(Smooth::suits(splines), "a spline cannot bend");
-  return {std::move(splines),
-          in.flag(),
-          {{{in.real(), in.integer(most_inputs)}, {in.real(), in.integer(most_inputs)}}}};
+  const bool is_centred = in.flag();
+  Smooth::Ends ends{};
+  for (Smooth::End& end : ends) {
+    end.start = in.real();
+    end.spans = in.integer(most_inputs);
+  }
+  return {std::move(splines), is_centred, ends};
 }
 
 inline Family read_family(WordReader& in, Index inputs) {
@@ -121,7 +127,8 @@ inline Family read_family(WordReader& in, Index inputs) {
       expect_inputs(1);
       return Levels{in.integer(most_inputs)};
     case FamilyCode::bumps: {
-      Bumps bumps{in.matrix(), in.non_negative()};
+      Bumps bumps{in.matrix(), 0};
+      bumps.sharpness = in.non_negative();
       expect_inputs(bumps.centres.columns());
       return bumps;
     }

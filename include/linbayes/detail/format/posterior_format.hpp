@@ -37,8 +37,11 @@ inline void write_factored(WordWriter& out, const FactoredPosterior& posterior) 
 
 inline void read_widening(WordReader& in, const CoefficientPrior& whole,
                           FactoredPosterior& posterior) {
-  Widening widening{std::make_shared<const PriorState>(read_prior(in, whole.inputs)), in.matrix(),
-                    in.non_negative(), in.real(), in.non_negative()};
+  Widening widening{SharedPrior(read_prior(in, whole.inputs)), {}, 0};
+  widening.rows = in.matrix();
+  widening.count = in.non_negative();
+  widening.target = in.real();
+  widening.added = in.non_negative();
   posterior.widening_weight = in.non_negative();
   const PriorState& sparse = *widening.sparse;
   WordReader::expect(whole.size() == 1 + whole.inputs && widening.rows.rows() == whole.size() &&
@@ -66,7 +69,8 @@ inline FactoredPosterior read_factored(WordReader& in, const SharedPrior& prior,
   } else {
     posterior.count_rows(posterior.rows.tally.count - in.non_negative());
   }
-  past.lost_evidence = {in.real(), in.non_negative()};
+  past.lost_evidence.sum = in.real();
+  past.lost_evidence.product = in.non_negative();
   in.reals(past.largest_pivots.data(), size);
   WordReader::expect(!is_nan(posterior.dof) && is_finite(posterior.dof) != prior->noise.is_known(),
                      "the degrees of freedom are not valid");

@@ -14,7 +14,12 @@ inline void write_spent(WordWriter& out, const SpentRows& spent) {
 }
 
 inline SpentRows read_spent(WordReader& in) {
-  return in.version() > 1 ? SpentRows{in.non_negative(), in.non_negative()} : SpentRows();
+  SpentRows spent;
+  if (in.version() > 1) {
+    spent.dof = in.non_negative();
+    spent.copies = in.non_negative();
+  }
+  return spent;
 }
 
 LINBAYES_ENTRY void write_prior(WordWriter& out, const PriorState& prior) {
@@ -33,10 +38,12 @@ LINBAYES_ENTRY void write_prior(WordWriter& out, const PriorState& prior) {
 }
 
 inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
-  CoefficientPrior prior{inputs,      static_cast<Intercept>(in.flag()),
-                         in.vector(), in.matrix(),
-                         in.matrix(), in.indices(inputs - 1),
-                         in.real()};
+  CoefficientPrior prior{inputs, static_cast<Intercept>(in.flag())};
+  prior.pivots = in.vector();
+  prior.unit = in.matrix();
+  prior.mean = in.matrix();
+  prior.kept = in.indices(inputs - 1);
+  prior.log_stretch = in.real();
   const Index size = prior.size();
   const bool keeps_all = size == 1 + inputs;
   const bool has_unit = prior.unit.rows() == size && prior.unit.columns() == size && keeps_all;
@@ -59,10 +66,12 @@ inline CoefficientPrior read_coefficient_prior(WordReader& in, Index inputs) {
 }
 
 LINBAYES_ENTRY PriorState read_prior(WordReader& in, Index inputs) {
-  PriorState prior{read_coefficient_prior(in, inputs),
-                   {in.any_real(), in.non_negative(), in.matrix()},
-                   read_spent(in)};
-  const auto& [dof, known_stddev, root] = prior.noise;
+  PriorState prior{read_coefficient_prior(in, inputs), {}};
+  auto& [dof, known_stddev, root] = prior.noise;
+  dof = in.any_real();
+  known_stddev = in.non_negative();
+  root = in.matrix();
+  prior.spent = read_spent(in);
   WordReader::expect(!is_nan(dof) && dof >= 0 && root.rows() == root.columns() &&
                          (root.size() > 0 ? dof > 0 : dof == 0 || known_stddev > 0),
                      "a noise prior is not valid");

@@ -11,6 +11,12 @@
 // Factored rows and held rows.
 namespace linbayes::detail {
 
+/// Without its roundings.
+inline Tally read_tally(WordReader& in) {
+  const double count = in.non_negative();
+  return {count, in.real()};
+}
+
 /// Reads what follows either: the roundings, and `count` columns' given errors.
 inline void read_errors(WordReader& in, Tally& tally, double* errors, Index count) {
   tally.roundings = in.non_negative();
@@ -32,7 +38,7 @@ inline void write_factored(WordWriter& out, const FactoredRows& state) {
 
 inline FactoredRows read_factored(WordReader& in, Index size, Intercept intercept) {
   in.need(size * (size + 3) / 2 + 1);
-  FactoredRows state{{size, intercept}, {in.non_negative(), in.real()}};
+  FactoredRows state{{size, intercept}, read_tally(in)};
   Factor& factor = state.factor;
   in.reals(factor.origin() + 1, size - 1);
   std::generate_n(factor.pivots(), size, [&] { return in.non_negative(); });
@@ -88,7 +94,8 @@ inline HeldRows read_held(WordReader& in, Index inputs, Index outputs) {
                     HeldRows::Inputs{Vector::copy_of(values.data(), stored), std::move(columns)}),
                 &values[stored], weight);
   }
-  rows.tally = {in.non_negative(), in.real(), static_cast<double>(rows.size())};
+  rows.tally = read_tally(in);
+  rows.tally.roundings = static_cast<double>(rows.size());
   if (in.version() > 1) {
     read_errors(in, rows.tally, rows.given_errors.data(), inputs + outputs);
   }

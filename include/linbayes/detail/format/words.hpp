@@ -51,6 +51,7 @@ class WordWriter {
 };
 
 /// Checks every size against the words that are left, so it allocates only in proportion to them.
+/// Read once in a statement: MSVC may not keep the order within braces.
 class WordReader {
  public:
   explicit WordReader(std::span<const Word> words, Word version = format_version)

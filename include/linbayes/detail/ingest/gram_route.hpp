@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -65,7 +66,7 @@ inline std::optional<Factor> factor_pilot(const Rows& rows, Gram gram) {
   // Runs of rows from all over the batch, which may be sorted. Long runs are quicker to read, but
   // in smooth data each is worth only one row, so they shorten as that cost ceases to matter.
   Index run_length = line;
-  while (run_length > 1 && run_length * rows.size() > 200 * size) {
+  while (run_length > 1 && rows.size() > 200 * size / run_length) {
     run_length /= 2;
   }
   const Index runs = size / run_length;
@@ -76,7 +77,7 @@ inline std::optional<Factor> factor_pilot(const Rows& rows, Gram gram) {
     for (Index i = 0; i < count; ++i, ++run) {
       const BlockView part{view.data + i * run_length, view.stride, run_length, view.columns};
       // Uneven steps do not fall in with a periodic design.
-      const Index jitter = run * run % (spacing - run_length + 1);
+      const auto jitter = static_cast<Index>(std::int64_t{run} * run % (spacing - run_length + 1));
       rows.pack_weighted(run * spacing + jitter, gram.frame(), part, block.row_scales());
     }
     gram.add(view);

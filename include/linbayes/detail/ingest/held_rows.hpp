@@ -13,7 +13,7 @@ namespace linbayes::detail {
 
 /// Whether rows are so few that they are best kept as they came. Past these sizes, a factor of all
 /// the inputs is the faster form.
-inline bool are_wide(Index rows, Index inputs) { return inputs >= 256 && 3 * rows <= inputs; }
+inline bool are_wide(Index rows, Index inputs) { return inputs >= 256 && rows <= inputs / 3; }
 
 /// Wide rows, kept as they came: n of them take less room than a factor of d columns. Copies share
 /// the rows' inputs, and a row that is mostly zeros keeps only the others.

@@ -105,15 +105,15 @@ class RowCensus {
     if (rows.size() <= capacity()) {
       return false;
     }
-    // Different slots hold different values.
-    const std::uint64_t slots = std::bit_ceil(static_cast<std::uint64_t>(4 * capacity()));
-    Scratch is_taken(static_cast<Index>(slots));
+    // Different places hold different values.
+    const std::uint64_t places = std::bit_ceil(static_cast<std::uint64_t>(4 * capacity()));
+    Scratch is_taken(static_cast<Index>(places));
     is_taken.set_zero();
     double found = 0;
     for (Index row = 0; row < rows.size() && found <= static_cast<double>(capacity()); ++row) {
       if (rows.weight(row) > 0) {
-        const auto slot = static_cast<Index>(mix(rows.y->at(row, 0), 0) >> 32U & (slots - 1));
-        found += 1 - std::exchange(is_taken[slot], 1);
+        const auto place = static_cast<Index>(mix(rows.y->at(row, 0), 0) >> 32U & (places - 1));
+        found += 1 - std::exchange(is_taken[place], 1);
       }
     }
     return found > static_cast<double>(capacity());

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <limits>
 
 #include "linbayes/detail/base/threads.hpp"
 #include "linbayes/detail/kernels/block.hpp"
@@ -11,7 +10,7 @@ namespace linbayes::detail {
 
 /// Enough rows that starting and finishing a chunk, in up to O(d^3), costs little beside them.
 inline Index chunk_length(Index columns) {
-  const Index capacity = Block::capacity_for(std::numeric_limits<int>::max(), columns);
+  const Index capacity = Block::capacity_for(1'000'000, columns);
   return round_up(std::max(32 * capacity, 24 * columns), capacity);
 }
 

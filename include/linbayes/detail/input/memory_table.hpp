@@ -38,9 +38,9 @@ class MemoryTable final : public Table {
 
   [[nodiscard]] Lookahead lookahead(Index first, Index count) const override {
     constexpr Index bytes = sizeof(Source);
-    constexpr Index fits_in_cache = 500'000;
+    constexpr double fits_in_cache = 500'000;
     count = std::min(count, rows() - first);
-    if (count <= 0 || rows() * columns() * bytes < fits_in_cache) {
+    if (count <= 0 || Need::of(rows(), columns() * bytes).values < fits_in_cache) {
       return {};
     }
     // A run that starts inside a cache line ends inside one more.

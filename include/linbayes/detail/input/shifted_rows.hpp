@@ -17,8 +17,8 @@ class ShiftedRows {
  public:
   /// Dense blocks cost no more than O(d^3) for few rows, and little more than sparse ones for rows
   /// that are a sixth full.
-  static bool pay(Index rows, Index entries, Index inputs) {
-    return rows > inputs && 6 * (entries + 2 * rows) < rows * inputs;
+  static bool pay(Index rows, double entries, Index inputs) {
+    return rows > inputs && 6 * entries < Need::of(rows, inputs - 12).values;
   }
 
   /// Sets the origin of columns that are not shifted to 0.

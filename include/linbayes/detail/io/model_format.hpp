@@ -24,6 +24,17 @@ struct Sizes {
   Index outputs;
 };
 
+/// A model from a 64-bit program may be whole, and yet too large for this one.
+inline Sizes read_sizes(WordReader& in) {
+  const Index inputs = in.integer(50'000);
+  const Index outputs = in.integer(50'000);
+  if (std::max(inputs, outputs) > most_inputs) {
+    fail<IoError>("the saved model has ", std::max(inputs, outputs),
+                  " inputs or outputs, but on this platform the most is ", most_inputs);
+  }
+  return {inputs, outputs};
+}
+
 /// For each type that can be saved: its `kind`, `Scalar`, `fixed` sizes, `write`, `read`, and
 /// the `footprint` of its words.
 template <class Model>
@@ -157,8 +168,8 @@ struct Format<Curve<Scalar, Outputs>>
 
   static Model read(WordReader& in, Sizes sizes) {
     const Index size = in.integer(most_inputs);
-    return {Access::make<Basis>(read_basis(in, size)),
-            LinearFormat::read(in, {size, sizes.outputs})};
+    const auto basis = Access::make<Basis>(read_basis(in, size));
+    return {basis, LinearFormat::read(in, {size, sizes.outputs})};
   }
 };
 

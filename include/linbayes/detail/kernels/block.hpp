@@ -26,7 +26,7 @@ class Block {
   /// first-level cache when it is narrow, and the second when it is wide.
   static Index capacity_for(Index rows, Index columns) {
     const Index most_steps = columns > 16 && columns <= 200 ? 11 : 7;
-    const Index steps = round_up(rows, BlockView::row_step) / BlockView::row_step;
+    const Index steps = rows / BlockView::row_step + (rows % BlockView::row_step > 0 ? 1 : 0);
     return std::min(steps | 1, most_steps) * BlockView::row_step;
   }
 

@@ -10,7 +10,7 @@ namespace linbayes::detail {
 /// In rising order: a processor that runs one runs those before it.
 enum class InstructionSet : std::uint8_t { portable, avx2, avx512 };
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(LINBAYES_NO_VECTOR_TYPES)
 #define LINBAYES_X86_DISPATCH
 
 template <class Kernel, class... Arguments>
@@ -24,9 +24,16 @@ template <class Kernel, class... Arguments>
 }
 #endif
 
-template <class Kernel, class... Arguments>
+/// Where instructions cannot be chosen at run time, the build's own flags choose them.
+#if defined(__AVX2__) && !defined(LINBAYES_X86_DISPATCH)
+using BuildLanes = FourLanes;
+#else
+using BuildLanes = PortableLanes;
+#endif
+
+template <class Kernel, class L, class... Arguments>
 auto run_portable(const Arguments&... arguments) {
-  return Kernel::template run<PortableLanes>(arguments...);
+  return Kernel::template run<L>(arguments...);
 }
 
 inline InstructionSet best_instruction_set() {
@@ -58,7 +65,7 @@ LINBAYES_INLINE auto dispatch(const Arguments&... arguments) {
     return run_avx2<Kernel>(arguments...);
   }
 #endif
-  return run_portable<Kernel>(arguments...);
+  return run_portable<Kernel, BuildLanes>(arguments...);
 }
 
 }  // namespace linbayes::detail

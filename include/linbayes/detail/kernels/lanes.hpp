@@ -10,8 +10,8 @@
 #include "linbayes/detail/base/compiler.hpp"
 #include "linbayes/detail/base/numeric.hpp"
 
-#ifndef __GNUC__
-#include <Eigen/Core>
+#ifdef LINBAYES_NO_VECTOR_TYPES
+#include "linbayes/detail/kernels/packet.hpp"
 #endif
 
 namespace linbayes::detail {
@@ -21,6 +21,8 @@ template <class Register>
 struct Lanes {
   static constexpr Index width = sizeof(Register) / sizeof(double);
 
+  static constexpr bool is_packet = std::is_class_v<Register>;
+
   Register values;
 
   /// source[0], source[step], source[2 * step], ...
@@ -29,7 +31,13 @@ struct Lanes {
     return gather(source, step, std::make_integer_sequence<Index, width>());
   }
 
-  LINBAYES_INLINE static Lanes all(double value) { return gather(&value, 0); }
+  LINBAYES_INLINE static Lanes all(double value) {
+    if constexpr (is_packet) {
+      return {value};
+    } else {
+      return gather(&value, 0);
+    }
+  }
 
   /// 1 from this lane on, and 0 before it. The lane may be negative.
   LINBAYES_INLINE static Lanes from_lane(Index first) {
@@ -40,25 +48,33 @@ struct Lanes {
   LINBAYES_INLINE static Lanes load(const float* source) { return gather(source, 1); }
 
   LINBAYES_INLINE static Lanes load(const double* source) {
-    Lanes result;
-    std::memcpy(static_cast<void*>(&result.values), source, sizeof(Register));
-    return result;
+    if constexpr (is_packet) {
+      return {Register::load(source)};
+    } else {
+      Lanes result;
+      std::memcpy(&result.values, source, sizeof(Register));
+      return result;
+    }
   }
 
   /// For a value with several uses. Given the choice, g++ reads it from memory again for each.
   LINBAYES_INLINE static Lanes load_once(const double* source) {
-    if constexpr (std::is_class_v<Register>) {
-      return load(source);
-    } else {
-      struct [[gnu::packed, gnu::may_alias]] Unaligned {
-        Register values;
-      };
-      return {reinterpret_cast<const volatile Unaligned*>(source)->values};
-    }
+#ifdef LINBAYES_NO_VECTOR_TYPES
+    return load(source);
+#else
+    struct [[gnu::packed, gnu::may_alias]] Unaligned {
+      Register values;
+    };
+    return {reinterpret_cast<const volatile Unaligned*>(source)->values};
+#endif
   }
 
   LINBAYES_INLINE void store(double* target) const {
-    std::memcpy(target, static_cast<const void*>(&values), sizeof(Register));
+    if constexpr (is_packet) {
+      values.store(target);
+    } else {
+      std::memcpy(target, &values, sizeof(Register));
+    }
   }
 
   LINBAYES_INLINE Lanes operator+(const Lanes& other) const { return {values + other.values}; }
@@ -69,10 +85,26 @@ struct Lanes {
 
   // Single expressions, so that compilers may fuse them.
   LINBAYES_INLINE void add_product(const Lanes& a, const Lanes& b) {
-    values += a.values * b.values;
+    if constexpr (is_packet) {
+      values.add_product(a.values, b.values);
+    } else {
+      values += a.values * b.values;
+    }
   }
-  LINBAYES_INLINE void add_product(double a, const Lanes& b) { values += a * b.values; }
-  LINBAYES_INLINE void subtract_product(double a, const Lanes& b) { values -= a * b.values; }
+  LINBAYES_INLINE void add_product(double a, const Lanes& b) {
+    if constexpr (is_packet) {
+      values.add_product(a, b.values);
+    } else {
+      values += a * b.values;
+    }
+  }
+  LINBAYES_INLINE void subtract_product(double a, const Lanes& b) {
+    if constexpr (is_packet) {
+      values.add_product(-a, b.values);
+    } else {
+      values -= a * b.values;
+    }
+  }
 
   [[nodiscard]] LINBAYES_INLINE double sum() const { return sum<0, 1>(); }
 
@@ -113,12 +145,14 @@ struct Lanes {
 /// they get at most four lanes.
 struct NarrowKernel {};
 
-#ifdef __GNUC__
+#ifdef LINBAYES_NO_VECTOR_TYPES
+using PortableLanes = Lanes<Packet<2>>;
+using FourLanes = Lanes<Packet<4>>;
+
+#else
 using PortableLanes = Lanes<double __attribute__((vector_size(16)))>;
 using FourLanes = Lanes<double __attribute__((vector_size(32)))>;
 using EightLanes = Lanes<double __attribute__((vector_size(64)))>;
-#else
-using PortableLanes = Lanes<Eigen::Array2d>;
 #endif
 
 }  // namespace linbayes::detail

@@ -27,6 +27,11 @@ class Factor : public Triangle {
   Factor() = default;
   Factor(Index size, Intercept intercept) : Triangle(size), intercept_(intercept) {}
 
+  void reset(Index size, Intercept intercept) {
+    Triangle::reset(size);
+    intercept_ = intercept;
+  }
+
   [[nodiscard]] Intercept intercept() const { return intercept_; }
 
   /// The value of the first column.

@@ -13,19 +13,24 @@ namespace linbayes::detail {
 class Triangle {
  public:
   /// Of no rows.
-  LINBAYES_OUTLINE explicit Triangle(Index size = 0)
-      : size_(size), stride_(stride_for(size)), storage_(storage_for(size)) {
-    storage_.set_zero();
-    for (Index j = 0; j < size; ++j) {
-      row(j)[j] = 1;
-    }
-  }
+  LINBAYES_OUTLINE explicit Triangle(Index size = 0) : storage_(0) { reset(size); }
 
   LINBAYES_OUTLINE Triangle(const Triangle&) = default;
   LINBAYES_OUTLINE Triangle(Triangle&&) noexcept = default;
   Triangle& operator=(const Triangle&) = default;
   Triangle& operator=(Triangle&&) noexcept = default;
   LINBAYES_OUTLINE ~Triangle() = default;
+
+  /// Empties it, in place if it has the room.
+  LINBAYES_OUTLINE void reset(Index size) {
+    storage_.resize(storage_for(size));
+    storage_.set_zero();
+    size_ = size;
+    stride_ = stride_for(size);
+    for (Index j = 0; j < size; ++j) {
+      row(j)[j] = 1;
+    }
+  }
 
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] Index stride() const { return stride_; }
@@ -59,6 +64,12 @@ class Triangle {
   /// Where a row waits to be rotated in. It is all zeros between calls.
   [[nodiscard]] double* pending_row() { return slot(pending_slot); }
 
+  /// Tiles overrun a row by up to two columns. An odd number of lines spreads rows over the cache.
+  static constexpr Index stride_for(Index size) {
+    const Index lines = round_up(size + tile_depth - 1, line) / line;
+    return (lines % 4 == 0 ? lines + 1 : lines) * line;
+  }
+
   /// How many doubles it holds.
   static constexpr Index storage_for(Index size) {
     return (first_row + round_up(size, panel_width)) * stride_for(size);
@@ -77,14 +88,8 @@ class Triangle {
   static constexpr Index pending_slot = 3;
   static constexpr Index first_row = 4;
 
-  /// Tiles overrun a row by up to two columns. An odd number of lines spreads rows over the cache.
-  static constexpr Index stride_for(Index size) {
-    const Index lines = round_up(size + tile_depth - 1, line) / line;
-    return (lines % 4 == 0 ? lines + 1 : lines) * line;
-  }
-
-  Index size_;
-  Index stride_;
+  Index size_ = 0;
+  Index stride_ = 0;
   Buffer<(first_row + panel_width) * line> storage_;
 };
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <random>
@@ -39,7 +41,8 @@ struct Ziggurat {
   }
 };
 
-/// The random numbers of one call, from the caller's engine.
+/// The random numbers of one call, from the caller's engine. The standard's distributions differ
+/// between its libraries, so none is used.
 template <std::uniform_random_bit_generator Engine>
 class Variates {
  public:
@@ -67,7 +70,7 @@ class Variates {
     if (!is_finite(dof)) {
       return 1;
     }
-    const double squares = std::gamma_distribution<double>(dof / 2, 2 / dof)(engine_);
+    const double squares = gamma(dof / 2) / (dof / 2);
     return std::sqrt(std::max(squares, square(epsilon<>)));
   }
 
@@ -76,16 +79,54 @@ class Variates {
     return normal() / divisor;
   }
 
- private:
+  /// 64 of them, from an engine of any range. Values past its largest power of 2 are drawn again.
   std::uint64_t bits() {
-    if constexpr (Engine::min() == 0 && Engine::max() == 0xFFFFFFFF) {
-      const std::uint64_t high = engine_();
-      return high << 32U | engine_();
+    constexpr auto span = static_cast<std::uint64_t>(Engine::max() - Engine::min());
+    if constexpr (span == ~std::uint64_t{0}) {
+      return static_cast<std::uint64_t>(engine_() - Engine::min());
     } else {
-      return std::uniform_int_distribution<std::uint64_t>()(engine_);
+      constexpr auto width = static_cast<unsigned>(std::bit_width(span + 1) - 1);
+      std::uint64_t word = 0;
+      for (unsigned filled = 0; filled < 64;) {
+        if (const auto value = static_cast<std::uint64_t>(engine_() - Engine::min());
+            value >> width == 0) {
+          word = word << width | value;
+          filled += width;
+        }
+      }
+      return word;
     }
   }
 
+  /// Of scale 1 (Marsaglia and Tsang 2000).
+  double gamma(double shape) {
+    const double d = (shape < 1 ? shape + 1 : shape) - 1.0 / 3;
+    const double c = 1 / std::sqrt(9 * d);
+    for (;;) {
+      const double z = normal();
+      const double step = c * z;
+      const double growth = step * (3 + step * (3 + step));  // (1 + step)^3 - 1
+      const double u = uniform();
+      if (step > -1 && (u < 1 - 0.0331 * square(z * z) ||
+                        std::log(u) < z * z / 2 + d * (3 * std::log1p(step) - growth))) {
+        return d * (1 + growth) * (shape < 1 ? std::pow(uniform(), 1 / shape) : 1);
+      }
+    }
+  }
+
+  /// One of `count`, by probabilities that add up to 1.
+  template <std::invocable<Index> Probability>
+  Index choice(Index count, const Probability& probability) {
+    double left = uniform();
+    Index chosen = 0;
+    for (Index k = 0; k < count && left > 0; ++k) {
+      chosen = probability(k) > 0 ? k : chosen;
+      left -= probability(k);
+    }
+    return chosen;
+  }
+
+ private:
   /// Tests a point against the curve, or in layer 0 replaces it with one from the tail (Marsaglia
   /// 1964).
   LINBAYES_OUTLINE bool accept_at_edge(std::size_t layer, double& x) {

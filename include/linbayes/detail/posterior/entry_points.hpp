@@ -85,6 +85,14 @@ LINBAYES_ENTRY Vector data_shares(const PosteriorState& state, const SharedChang
 /// How many slopes the data determine.
 LINBAYES_ENTRY double effective_parameters(const PosteriorState& state);
 
+// Calls from above, for a posterior of fixed size. They link in nothing of the wide form.
+LINBAYES_ENTRY void start_tall(PosteriorState& state, const SharedPrior& prior, Index outputs);
+LINBAYES_ENTRY void add_pending_to_tall(PosteriorState& state, const RowNotes& notes);
+LINBAYES_ENTRY void forget_tall(PosteriorState& state, double g, double least_pivot, Storage& saved,
+                                Storage& rows);
+LINBAYES_ENTRY void solve_tall(const PosteriorState& state, Index output, double* values);
+LINBAYES_ENTRY double project_tall_row(const PosteriorState& state, double* row, double* fitted);
+
 /// The routes of every SparseTable.
 LINBAYES_ENTRY const SparseRoutes& sparse_routes();
 
@@ -109,5 +117,6 @@ inline void check_proper(const PosteriorState& state) {
 #include "linbayes/detail/posterior/seen_rows.hpp"
 #include "linbayes/detail/posterior/selection.hpp"
 #include "linbayes/detail/posterior/shares.hpp"
+#include "linbayes/detail/posterior/tall_calls.hpp"
 #include "linbayes/detail/posterior/updates.hpp"
 #endif

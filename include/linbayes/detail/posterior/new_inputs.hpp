@@ -48,7 +48,7 @@ LINBAYES_ENTRY void add_inputs(PosteriorState& state, const Indices& sources) {
     }
   };
   move_columns(terms.dormant);
-  state.prior = std::make_shared<const PriorState>(std::move(prior));
+  state.prior = SharedPrior(std::move(prior));
 
   FactoredPosterior fresh = factor_prior(state.prior, state.outputs());
   FactoredPosterior& own = state.factored;

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "linbayes/detail/factored/factored_posterior.hpp"
+#include "linbayes/detail/linalg/rank.hpp"
 
 namespace linbayes::detail {
 
@@ -54,16 +55,18 @@ struct PosteriorState {
   [[nodiscard]] Need peak(Index rows = 0) const {
     const Index size = terms().size() + outputs();
     const Index held = factored.factor().size() + rows;
-    return wide && 3 * rows <= size ? 5 * Need::of(held + 100, size) : FactoredRows::peak(size);
+    return wide && rows <= size / 3 ? 5 * Need::of(held + 100, size) : FactoredRows::peak(size);
   }
 
   // As Storage::use_room, for this many columns of [1 X Y].
   static constexpr Index room_for(Index columns) {
-    return Triangle::storage_for(columns) + columns;
+    return Triangle::storage_for(columns) + columns + RankScan::room_for(columns);
   }
   void use_room(double* room, Index columns) {
     factored.rows.factor.use_room(room, Triangle::storage_for(columns));
     factored.past.largest_pivots.use_room(room + Triangle::storage_for(columns), columns);
+    factored.scan_room.use_room(room + Triangle::storage_for(columns) + columns,
+                                RankScan::room_for(columns));
   }
 };
 

@@ -66,12 +66,8 @@ LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
 }
 
 LINBAYES_ENTRY double project_row(const PosteriorState& state, double* row, double* fitted) {
-  const double leverage =
-      with_form(state, [&](const auto& form) { return form.project_row(row, fitted); });
-  if (!is_finite(leverage)) {
-    fail_prediction_overflow();
-  }
-  return leverage;
+  return checked_leverage(
+      with_form(state, [&](const auto& form) { return form.project_row(row, fitted); }));
 }
 
 LINBAYES_ENTRY void project_rows(const PosteriorState& state, const Rows& rows, Consumer consume) {

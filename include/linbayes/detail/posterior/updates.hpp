@@ -18,7 +18,7 @@ LINBAYES_ENTRY PosteriorState make_posterior(const SharedPrior& prior, Index out
   if (suits_wide_form(state, rows) && (rows > 0 || state.terms().size() > 1 + most_to_stream)) {
     keep(state, empty_wide(*prior, outputs));
   } else {
-    state.factored = factor_prior(prior, outputs);
+    start(state.factored, prior, outputs);
   }
   return state;
 }
@@ -73,7 +73,11 @@ LINBAYES_ENTRY void add_observation(PosteriorState& state, const double* row,
 
 LINBAYES_ENTRY void forget(PosteriorState& state, double g, double least_pivot) {
   const auto change = [&](FactoredPosterior& factored) {
-    forget(factored, g, least_pivot, !state.has_fixed_size);
+    // More rows at once are faster, but may take the heap.
+    const Index columns = factored.factor().size();
+    Scratch saved(columns + factored.first_output() * factored.outputs());
+    Scratch rows(FactoredPosterior::forgetting_room(columns, state.has_fixed_size ? 1 : 16));
+    forget(factored, g, least_pivot, saved, rows);
   };
   if (!state.wide || awaits_rows(state.terms(), state.wide->rows.size())) {
     change_as_tall(state, change);

@@ -5,6 +5,8 @@
 
 namespace linbayes::detail {
 
+inline double pivot_for(double precision) { return precision < smallest_pivot ? 0 : precision; }
+
 /// A normal prior on the coefficients of the columns [1, kept inputs], with precision U' D U as in
 /// a Triangle. A diagonal precision has no U, and a zero mean is not stored.
 struct CoefficientPrior {

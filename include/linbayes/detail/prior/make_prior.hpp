@@ -13,8 +13,6 @@
 
 namespace linbayes::detail {
 
-inline double pivot_for(double precision) { return precision < smallest_pivot ? 0 : precision; }
-
 LINBAYES_ENTRY CoefficientPrior independent_slopes(const double* precisions, Index inputs,
                                                    Intercept intercept) {
   CoefficientPrior prior{checked_width("inputs", inputs), intercept};

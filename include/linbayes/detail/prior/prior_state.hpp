@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cmath>
-#include <memory>
 
+#include "linbayes/detail/base/shared.hpp"
 #include "linbayes/detail/prior/coefficient_prior.hpp"
 
 namespace linbayes::detail {
@@ -52,6 +52,6 @@ struct PriorState {
   }
 };
 
-using SharedPrior = std::shared_ptr<const PriorState>;
+using SharedPrior = Shared<PriorState>;
 
 }  // namespace linbayes::detail

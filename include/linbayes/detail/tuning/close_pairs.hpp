@@ -25,11 +25,14 @@ class ClosePairs {
   LINBAYES_COLD ClosePairs(const WhitenedColumns& columns, double free_rows)
       : columns_(columns), rows_(free_rows) {
     const Matrix& all = columns.directions;
+    if (all.rows() > all.columns()) {  // Chance alone gives a mean of 1 / rank.
+      least_similarity_ = std::max(least_similarity_, 2 / static_cast<double>(all.columns()));
+    }
     for_each_negated_product(
         all.data(), all.rows(), all.columns(), [this](Index first, BlockView block) {
           for (Index j = 0; j < block.columns; ++j) {
             for (Index i = std::max<Index>(j + 1 - first, 0); i < block.rows; ++i) {
-              if (const double negated = block.column(j)[i]; square(negated) > least_similarity) {
+              if (const double negated = block.column(j)[i]; square(negated) > least_similarity_) {
                 weigh(first + i, j, -negated);
               }
             }
@@ -59,7 +62,6 @@ class ClosePairs {
   }
 
  private:
-  static constexpr double least_similarity = 0.25;  ///< A squared correlation.
   static constexpr double least_chance = 0.02;
 
   struct Pair {
@@ -91,7 +93,7 @@ class ClosePairs {
     if (apart < 1e-10) {  // Copies, as far as whitened columns can tell.
       return;
     }
-    const double weight = (square(correlation) - least_similarity) / apart;
+    const double weight = (square(correlation) - least_similarity_) / apart;
     total_weight_ += weight;
     // The shares of y that the first explains alone, and that each adds to the other.
     double first_alone = 0;
@@ -119,6 +121,7 @@ class ClosePairs {
 
   const WhitenedColumns& columns_;
   double rows_;
+  double least_similarity_ = 0.25;  ///< A squared correlation.
   double total_weight_ = 0;
   std::vector<Pair> pairs_;
 };

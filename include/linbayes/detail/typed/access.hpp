@@ -14,7 +14,7 @@ struct Access {
   /// The state of an immutable class, to be shared.
   template <class Public>
   static const auto& shared(const Public& object) {
-    return object.state_.pointer();
+    return object.state_;
   }
 
   /// By a private constructor.

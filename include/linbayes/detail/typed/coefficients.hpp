@@ -14,9 +14,9 @@
 namespace linbayes::detail {
 
 /// Sets a matrix to them, given a column about their origin for each output.
-template <class Result>
-void write_coefficients(const PosteriorState& state, const SharedChange& change,
-                        const double* solved, Result& result) {
+template <std::derived_from<PosteriorState> State, class Result>
+void write_coefficients(const State& state, const SharedChange& change, const double* solved,
+                        Result& result) {
   const CoefficientPrior& prior = state.terms();
   const double* const origin = coefficient_origin(state);
   const Index count = prior.coefficient_count();
@@ -24,7 +24,7 @@ void write_coefficients(const PosteriorState& state, const SharedChange& change,
                               ? Selection{std::ssize(change->shown), change->shown.data()}
                               : Selection{count};
   result.resize(shown.count, state.outputs());
-  Scratch visible(count);
+  Buffer<row_room<State>> visible(count);
   for (Index output = 0; output < result.cols(); ++output) {
     write_visible(prior, origin, origin[prior.size() + output], solved + output * prior.size(),
                   visible.data());
@@ -67,10 +67,11 @@ Distribution coefficients_of(const PosteriorState& state, const SharedChange& ch
   }
 }
 
-template <class Draw, int Outputs, std::uniform_random_bit_generator Engine>
-Draw sample_of(const PosteriorState& state, const SharedChange& change, Engine& engine) {
+template <class Draw, int Outputs, std::derived_from<PosteriorState> State,
+          std::uniform_random_bit_generator Engine>
+Draw sample_of(const State& state, const SharedChange& change, Engine& engine) {
   const Index outputs = state.outputs();
-  Scratch solved(state.terms().size() * outputs);
+  Buffer<coefficient_room<State>> solved(state.terms().size() * outputs);
   Buffer<Outputs == Eigen::Dynamic ? line : Index{Outputs} * Outputs> root(outputs * outputs);
   draw_from(state, engine, root.data(), solved.data());
   Draw draw;

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 #include <random>
 
 #include "linbayes/detail/math/variates.hpp"
-#include "linbayes/detail/posterior/entry_points.hpp"
+#include "linbayes/detail/typed/fixed_size.hpp"
 
 // Draws from a posterior.
 namespace linbayes::detail {
@@ -36,9 +37,8 @@ void draw_noise_root(const FactoredPosterior& posterior, Variates<Engine>& varia
 }
 
 /// Draws the noise as above, and then a column of coefficients about their origin for each output.
-template <std::uniform_random_bit_generator Engine>
-void draw_from(const PosteriorState& state, Engine& engine, double* noise_root,
-               double* coefficients) {
+template <std::derived_from<PosteriorState> State, std::uniform_random_bit_generator Engine>
+void draw_from(const State& state, Engine& engine, double* noise_root, double* coefficients) {
   check_proper(state);
   Variates variates(engine);
   draw_noise_root(state.factored, variates, noise_root);

@@ -12,6 +12,7 @@
 #include "linbayes/detail/base/memory.hpp"
 #include "linbayes/detail/input/memory_table.hpp"
 #include "linbayes/detail/input/sparse_rows.hpp"
+#include "linbayes/detail/typed/same_alignment.hpp"
 
 namespace linbayes::detail {
 

@@ -3,8 +3,10 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <utility>
 
+#include "linbayes/detail/typed/fixed_size.hpp"
 #include "linbayes/detail/typed/output.hpp"
 #include "linbayes/detail/typed/with_rows.hpp"
 
@@ -34,12 +36,12 @@ void check_weights_given(const Tally& tally) {
 }
 
 /// Writes one fitted value for each output, and returns the leverage.
-template <RealVector X>
-LINBAYES_INLINE double project_one(const PosteriorState& state, const X& x, double* fitted) {
+template <std::derived_from<PosteriorState> State, RealVector X>
+LINBAYES_INLINE double project_one(const State& state, const X& x, double* fitted) {
   const Factor* const factor = state.tall_factor();
   const Index count = state.terms().size();
   const Index padded = factor != nullptr ? factor->stride() : count;
-  Scratch row(padded + BlockView::row_step);
+  Buffer<row_room<State>> row(padded + BlockView::row_step);
   fill_steps(row.data() + count, padded - count, 0);
   read_shifted_row(state.layout(), x, factor != nullptr ? factor->frame() : Frame{nullptr, 1},
                    row.data());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <type_traits>
 #include <utility>
 
@@ -12,6 +13,13 @@ namespace linbayes::detail {
 template <class State, int Columns>
 class WithRoom : public State {
  public:
+  /// `start` is given it blank.
+  template <std::invocable<State&> Start>
+  WithRoom(std::in_place_t /*tag*/, const Start& start) {
+    this->use_room(room_, Columns);
+    start(*this);
+  }
+
   // NOLINTBEGIN(google-explicit-constructor, bugprone-copy-constructor-init)
   WithRoom(const State& other) {
     this->use_room(room_, Columns);
@@ -33,12 +41,13 @@ class WithRoom : public State {
 
  private:
   // NOLINTNEXTLINE(modernize-avoid-c-arrays)
-  alignas(line * sizeof(double)) double room_[State::room_for(Columns)];
+  alignas(room_alignment) double room_[State::room_for(Columns)];
 };
 
 /// What holds the state of a model of these sizes. Past 66 columns, it would crowd the stack.
 template <class State, int Inputs, int Outputs>
-using StateFor = std::conditional_t < Inputs != any_size&& Outputs !=
-                 any_size&& Inputs + Outputs<66, WithRoom<State, 1 + Inputs + Outputs>, State>;
+using StateFor =
+    std::conditional_t<(Inputs != any_size && Outputs != any_size && Inputs + Outputs <= 65),
+                       WithRoom<State, 1 + Inputs + Outputs>, State>;
 
 }  // namespace linbayes::detail

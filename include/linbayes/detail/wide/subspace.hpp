@@ -151,8 +151,7 @@ LINBAYES_COLD inline SharedPrior reduce_prior(const PriorState& whole, WideRows&
     }
     subspace.take_out(u, reduced.mean.column(output) + subspace.first_coordinate());
   }
-  return std::make_shared<const PriorState>(
-      PriorState{std::move(reduced), whole.noise, whole.spent});
+  return SharedPrior(PriorState{std::move(reduced), whole.noise, whole.spent});
 }
 
 }  // namespace linbayes::detail
