@@ -5,6 +5,9 @@
 
 #ifdef _WIN32
 #include <windows.h>
+#else
+#define far
+#define near
 #endif
 
 // NOLINTBEGIN

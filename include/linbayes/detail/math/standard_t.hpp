@@ -126,17 +126,17 @@ class StandardT {
       return tail == 0 ? infinity : 0;
     }
     // The tail is under C z^-dof, and far out it is that to rounding.
-    const double far =
+    const double bound =
         std::sqrt(dof_) * std::exp((log_peak_ - std::log(dof_) / 2 - std::log(tail)) / dof_);
-    if (!is_below(far, 1e9 * (1 + dof_))) {
-      return far;
+    if (!is_below(bound, 1e9 * (1 + dof_))) {
+      return bound;
     }
     const bool by_centre = tail > 0.25;
     const double log_part = std::log(by_centre ? 0.5 - tail : tail);
     double z = by_centre
                    ? std::exp(log_part - log_peak_)
-                   : std::min(far, std::sqrt(dof_ * std::expm1(std::min(
-                                                        -2 * std::log(2 * tail) / dof_, 600.0))));
+                   : std::min(bound, std::sqrt(dof_ * std::expm1(std::min(
+                                                          -2 * std::log(2 * tail) / dof_, 600.0))));
     double step = 1;
     for (int count = 0; count < 50 && std::abs(step) > 1e-6; ++count) {
       const double log_mass = log_pdf(z) + std::log(z);
