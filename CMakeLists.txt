@@ -16,7 +16,7 @@ endif()
 add_library(linbayes INTERFACE)
 add_library(linbayes::linbayes ALIAS linbayes)
 target_compile_features(linbayes INTERFACE cxx_std_20)
-target_link_libraries(linbayes INTERFACE Eigen3::Eigen)
+target_link_libraries(linbayes INTERFACE linbayes::eigen)
 set(as_system "")
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(as_system SYSTEM) # A consumer's warnings skip these headers.

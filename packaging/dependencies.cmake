@@ -11,3 +11,9 @@ if(NOT TARGET Eigen3::Eigen)
            "eigen3, or set Eigen3_DIR.\n")
   endif()
 endif()
+
+# Through an imported target, since the project's own Eigen may be one that cannot be exported.
+if(NOT TARGET linbayes::eigen)
+  add_library(linbayes::eigen INTERFACE IMPORTED)
+  target_link_libraries(linbayes::eigen INTERFACE Eigen3::Eigen)
+endif()
