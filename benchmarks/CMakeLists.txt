@@ -3,9 +3,11 @@ find_package(OpenMP REQUIRED)
 link_libraries(linbayes::linbayes)
 
 add_executable(coverage coverage.cpp)
-add_executable(terms_coverage terms_coverage.cpp)
 add_library(bridge MODULE bridge.cpp)
-add_library(terms_bridge MODULE terms_bridge.cpp)
+foreach(topic IN ITEMS terms noise)
+  add_executable(${topic}_coverage ${topic}_coverage.cpp)
+  add_library(${topic}_bridge MODULE ${topic}_bridge.cpp)
+endforeach()
 
 link_libraries(benchmark::benchmark)
 foreach(name IN ITEMS linbayes stream threads eigen machine wide)

@@ -4,16 +4,9 @@ suppressPackageStartupMessages({
   library(mgcv)
   library(lme4)
 })
+source("benchmarks/tables.R")
 arguments <- commandArgs(TRUE)
 dyn.load(file.path(arguments[1], "libterms_bridge.so"))
-
-row_of <- function(...) cat("|", paste(c(...), collapse = " | "), "|\n")
-header <- function(...) {
-  cat("\n")
-  row_of(...)
-  cat("|---|", strrep("--:|", length(c(...)) - 1), "\n", sep = "")
-}
-pair <- function(format, ours, theirs) sprintf(paste(format, "/", format), ours, theirs)
 
 # Predictions are a matrix of locations, scales and degrees of freedom.
 ours <- function(x, y, new_x, kinds, harmonics = 0) {
@@ -113,12 +106,6 @@ multilevel <- function(name, formula, data, group) {
   }
   row_of("groups' standard deviation", sprintf("%.3f", c(rev(own)[2], rev(peer)[2])))
   row_of("noise", sprintf("%.3f", c(rev(own)[1], rev(peer)[1])))
-}
-
-# The best of five, in milliseconds. Short calls are repeated.
-best_time <- function(call) {
-  count <- ceiling(0.1 / max(system.time(call())[["elapsed"]], 1e-3))
-  1e3 * min(replicate(5, system.time(for (i in seq_len(count)) call())[["elapsed"]])) / count
 }
 
 speed <- function() {

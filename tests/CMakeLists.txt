@@ -14,6 +14,7 @@ link_libraries(linbayes::linbayes)
 add_library(heap OBJECT support/heap.cpp)
 
 add_executable(linbayes_tests
+  core/data_test.cpp
   core/draw_test.cpp
   core/forgetting_test.cpp
   core/outputs_test.cpp
@@ -39,6 +40,8 @@ add_executable(linbayes_tests
   memory_test.cpp
   models/bases_test.cpp
   models/mixture_test.cpp
+  models/questions_test.cpp
+  models/real_noise_test.cpp
   models/splines_test.cpp
   models/terms_test.cpp
   models/window_test.cpp
@@ -54,7 +57,7 @@ add_executable(linbayes_tests
   tuning/tune_test.cpp)
 target_link_libraries(linbayes_tests PRIVATE catch_main)
 # Two halves, one for each core, share their template instantiations.
-set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 19)
+set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 24)
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 set(filter "~[nist]~[.]~[long]")

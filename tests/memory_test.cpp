@@ -164,6 +164,12 @@ TEST_CASE("when memory runs out, everything else says so and stays as it was", "
   CHECK_CHANGING(curve, it.update_one(9, 2));
   CHECK_CHANGING(curve, it.update(3 * x, y));
   CHECK_READING(curve.effect(1, x));
+  CHECK_READING(curve.contrast({0, 1, 0, 0, 0, 0, 0}));
+  CHECK_READING(lb::check(curve, x, y));
+  CHECK_READING(lb::fit_robust(x, y));
+  CHECK_READING(lb::skip_missing(x, y));
+  CHECK_READING(lb::invert(lb::fit(x, x), 0, {-1, 1}).interval(0.9));
+  CHECK_READING(lb::fit(x, y, lb::VaryingNoise(lb::Linear(1))).predict(x));
   CHECK_READING(curve.coefficients().log_pdf(VectorXd::Ones(7)));
   CHECK_READING(
       lb::fit(lb::Groups(2) * lb::Linear(1) + lb::Groups(2), x.cwiseSign().cwiseMax(0), y));

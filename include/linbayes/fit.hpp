@@ -5,9 +5,8 @@
 #include <Eigen/Core>
 #include <concepts>
 #include <cstdlib>
-#include <iterator>
+#include <tuple>
 #include <type_traits>
-#include <vector>
 
 #include "linbayes/core/posterior.hpp"
 #include "linbayes/tuning/ard.hpp"
@@ -19,48 +18,78 @@ namespace detail {
 
 /// A y that is a vector at compile time is one output.
 template <RealMatrix Y>
-inline constexpr int outputs_of = Y::RowsAtCompileTime == 1 ? 1 : Y::ColsAtCompileTime;
+inline constexpr int outputs_of =
+    EigenOf<Y>::RowsAtCompileTime == 1 ? 1 : EigenOf<Y>::ColsAtCompileTime;
 
 template <RealMatrix Y>
 Index count_outputs(const Y& y) {
-  return outputs_of<Y> == 1 ? 1 : y.cols();
+  return outputs_of<Y> == 1 ? 1 : as_eigen(y).cols();
 }
 
 /// A row vector is one input, unless there is only one observation.
 template <RealMatrix X, RealMatrix Y>
 Index count_inputs(const X& x, const Y& y) {
-  return X::RowsAtCompileTime == 1 && y.size() > count_outputs(y) ? 1 : x.cols();
+  return EigenOf<X>::RowsAtCompileTime == 1 && size_of(y) > count_outputs(y) ? 1
+                                                                             : as_eigen(x).cols();
 }
 
 /// float if X and y both are, and otherwise double.
 template <RealMatrix X, RealMatrix Y>
-using ScalarOf = std::common_type_t<typename X::Scalar, typename Y::Scalar>;
+using ScalarOf = std::conditional_t<std::same_as<typename EigenOf<X>::Scalar, float> &&
+                                        std::same_as<typename EigenOf<Y>::Scalar, float>,
+                                    float, double>;
 
 template <RealMatrix X, RealMatrix Y>
 using PosteriorOf = Posterior<ScalarOf<X, Y>, Eigen::Dynamic, outputs_of<Y>>;
 
 template <class T>
-concept IntegerMatrix = std::integral<typename T::Scalar>;
+inline constexpr bool is_prior = false;
+template <Real Scalar, int Inputs, int Outputs>
+inline constexpr bool is_prior<Prior<Scalar, Inputs, Outputs>> = true;
 
-/// Such as a std::vector.
+/// What may follow y, to say how it is fitted.
 template <class T>
-concept Container =
-    requires(const T& values) { values.begin(); } && !requires { typename T::Scalar; };
+concept WayToFit = is_prior<T> || std::same_as<T, FitOptions> || std::same_as<T, Intercept>;
 
-template <class T>
-concept Misfit = IntegerMatrix<T> || Container<T>;
+template <WayToFit How>
+Intercept intercept_of(const How& how) {
+  if constexpr (is_prior<How>) {
+    return how.intercept();
+  } else if constexpr (std::same_as<How, FitOptions>) {
+    return how.intercept;
+  } else {
+    return how;
+  }
+}
+
+template <class... Arguments>
+using LastOf = std::tuple_element_t<sizeof...(Arguments) - 1, std::tuple<Arguments...>>;
+
+/// After x and y comes a third vector.
+template <class... Arguments>
+concept EndsInBareWeights =
+    (static_cast<int>(RealVector<Arguments>) + ...) == 3 && RealVector<LastOf<Arguments...>>;
+
+template <class... Arguments>
+[[noreturn]] Posterior<> refuse_bare_weights() {
+  static_assert(!EndsInBareWeights<Arguments...>,
+                "say what the weights mean: pass precision_weights(w) or count_weights(w)");
+  std::abort();
+}
 
 }  // namespace detail
 
-/// Says in one line what is wrong, where the compiler would list every overload.
-template <class X, class Y, class... Rest>
-  requires(detail::Misfit<X> || detail::Misfit<Y>)
-Posterior<> fit(const X& /*x*/, const Y& /*y*/, const Rest&... /*rest*/) {
-  static_assert(!detail::IntegerMatrix<X> && !detail::IntegerMatrix<Y>,
-                "X and y must hold float or double: add .cast<double>()");
-  static_assert(!detail::Container<X> && !detail::Container<Y>,
-                "X and y must be Eigen types: pass Eigen::VectorXd::Map(v.data(), std::ssize(v))");
-  std::abort();
+// These say in one line what is wrong, where the compiler would list every overload.
+template <class... Arguments>
+  requires detail::EndsInBareWeights<Arguments...>
+Posterior<> fit(const Arguments&... /*arguments*/) {
+  return detail::refuse_bare_weights<Arguments...>();
+}
+
+template <class... Arguments>
+  requires detail::EndsInBareWeights<Arguments...>
+Posterior<> fit_ard(const Arguments&... /*arguments*/) {
+  return detail::refuse_bare_weights<Arguments...>();
 }
 
 /// The Summary of these rows.
@@ -80,7 +109,8 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
                                                      const Prior<Scalar, Inputs, Outputs>& prior,
                                                      const W& weights = {}) {
   const Index outputs = prior.outputs() > 0 ? prior.outputs() : detail::count_outputs(y);
-  auto model = detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, x.rows());
+  auto model =
+      detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, detail::rows_of(x));
   model.update(x, y, weights);
   return model;
 }

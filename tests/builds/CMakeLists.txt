@@ -22,8 +22,9 @@ function(add_misuse_test misuse expected)
                    "-DINCLUDES=$<TARGET_PROPERTY:real_time,INCLUDE_DIRECTORIES>"
                    -DEXPECTED=${expected} -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse.cmake)
 endfunction()
-add_misuse_test(INTEGER_MATRIX "must hold float or double")
-add_misuse_test(STD_VECTOR "must be Eigen types")
+add_misuse_test(BARE_WEIGHTS "say what the weights mean")
+add_misuse_test(BARE_CURVE_WEIGHTS "say what the weights mean")
+add_misuse_test(BARE_UPDATE_WEIGHTS "precision_weights_or_count_weights|BareWeights")
 add_misuse_test(WRONG_SIZE "RowOf")
 
 add_library(second_unit OBJECT two_units.cpp)

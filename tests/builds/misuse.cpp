@@ -1,17 +1,20 @@
 // With one of these macros defined, this must fail to compile, briefly. Without, it compiles.
 
-#include <linbayes/fit.hpp>
-#include <vector>
+#include <linbayes/linbayes.hpp>
 
 int main() {
-#ifdef INTEGER_MATRIX
-  const Eigen::MatrixXi x = Eigen::MatrixXi::Random(9, 3);
-#elif defined(STD_VECTOR)
-  const std::vector<double> x(9);
-#else
   const Eigen::MatrixXd x = Eigen::MatrixXd::Random(9, 3);
+  const Eigen::VectorXd y = Eigen::VectorXd::Ones(9);
+#ifdef BARE_WEIGHTS
+  auto tuned = linbayes::fit(x, y, y);
+#else
+  auto tuned = linbayes::fit(x, y);
 #endif
-  const auto tuned = linbayes::fit(x, Eigen::VectorXd::Ones(9));
+#ifdef BARE_CURVE_WEIGHTS
+  static_cast<void>(linbayes::fit(linbayes::Linear(3), x, y, linbayes::Prior<>::flat(3), y));
+#elif defined(BARE_UPDATE_WEIGHTS)
+  tuned.update(x, y, y);
+#endif
 
   linbayes::Posterior<double, 3> fixed(linbayes::Prior<double, 3>::flat(3));
 #ifdef WRONG_SIZE

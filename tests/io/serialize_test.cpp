@@ -141,7 +141,7 @@ TEST_CASE("a damaged saved model is refused, with the cause") {
                                                  ~lb::detail::Word{0}});
   CHECK(is_refused(endless.str() + good, {"cut short"}));
   std::ostringstream wide;
-  lb::detail::write_envelope(wide, std::vector<lb::detail::Word>{0, 0, 50'000, 1, 0, 0});
+  lb::detail::write_envelope(wide, std::vector<lb::detail::Word>{0, 0, lb::most_inputs, 1, 0, 0});
   CHECK(is_refused(wide.str(), {"stated size"}));
 }
 

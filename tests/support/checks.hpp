@@ -60,10 +60,13 @@ template <class First, class Second>
 double model_distance(const First& first, const Second& second, const MatrixXd& x) {
   const auto a = first.predict(x);
   const auto b = second.predict(x);
+  // In memory, since x87 registers keep more digits of one than of the other.
+  const volatile double first_evidence = first.log_evidence();
+  const volatile double second_evidence = second.log_evidence();
   return relative_error(a.location(), b.location()) + relative_error(a.scale(), b.scale()) +
          relative_error(a.dof(), b.dof()) +
-         std::abs(first.log_evidence() - second.log_evidence()) /
-             (1 + first.count() + std::abs(second.log_evidence()));
+         std::abs(first_evidence - second_evidence) /
+             (1 + first.count() + std::abs(second_evidence));
 }
 
 /// The Kolmogorov-Smirnov distance of the values from uniform, times the root of their number. For

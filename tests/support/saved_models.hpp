@@ -49,13 +49,13 @@ inline Eigen::MatrixXd wide_rows() {
   return rows(4, 256).array() + Eigen::ArrayXd::LinSpaced(4, 0, 0.375).replicate(1, 256);
 }
 
-/// From version 2 on: a spline that has been extended, groups, and their slopes.
+/// From version 2 on: a spline that has been extended, groups, their slopes, and varying noise.
 inline lb::Curve<> make_terms() {
   Eigen::MatrixXd x = rows(40, 2);
   x.col(1) = x.col(1).array().floor();
   const lb::Basis groups = lb::Groups(5).on({1});
   lb::Curve<> curve = lb::fit(lb::BSpline(4) + groups + groups * lb::Linear(1), x,
-                              rows(40, 3).rowwise().sum().eval());
+                              rows(40, 3).rowwise().sum().eval(), lb::VaryingNoise(lb::Linear(1)));
   curve.update_one(Eigen::Vector2d(5, 0), 9);
   return curve;
 }

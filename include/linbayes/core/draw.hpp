@@ -45,12 +45,12 @@ class DrawnFunction {
                             });
       return values;
     };
-    return detail::with_memory(detail::Need::of(x.rows(), outputs()) + detail::copy_of(x), [&] {
-      return detail::with_rows(layout(), x, nullptr, Unweighted(), find);
-    });
+    return detail::with_memory(
+        detail::Need::of(detail::rows_of(x), outputs()) + detail::copy_of(x),
+        [&] { return detail::with_rows(layout(), x, nullptr, Unweighted(), find); });
   }
 
-  template <detail::RowOf<Inputs> X>
+  template <detail::RowOf<Inputs> X = detail::Braces>
   [[nodiscard]] Value evaluate_one(const X& x) const {
     const Index count = state_->coefficients.rows();
     detail::Scratch row(count);

@@ -80,10 +80,15 @@ class Posterior {
   /// distribution throws ImproperPosterior.
   [[nodiscard]] bool is_proper() const { return state_->factored.is_proper(); }
 
+  /// Whether it is proper and has also seen some noise. Under unknown noise, rows that it fits
+  /// exactly, such as a bandit's first tied rewards, give distributions of no width, whose draws
+  /// never explore.
+  [[nodiscard]] bool has_scale() const { return detail::has_scale(*state_); }
+
   /// Learns from a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void update(const X& x, const Y& y, const W& weights = {}) {
-    detail::with_memory(state_->peak(x.rows()) + detail::copy_of(x), [&] {
+    detail::with_memory(state_->peak(detail::rows_of(x)) + detail::copy_of(x), [&] {
       detail::with_observations(layout(), x, y, weights, [this](const detail::Rows& rows) {
         detail::add_to_posterior(*state_, rows);
       });
@@ -100,13 +105,20 @@ class Posterior {
   }
 
   /// Learns from one observation, in O(d^2).
-  template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  template <detail::RowOf<Inputs> X = detail::Braces, detail::RowOf<Outputs> Y = detail::Braces,
+            RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
     detail::add_one(*state_, x, y, detail::notes_of<X, Y, W>(detail::checked_weight(weights)));
   }
 
+  template <class X, class Y>
+  void update(const X&, const Y&, detail::BareWeights) = delete;
+  template <class X, class Y>
+  void update_one(const X&, const Y&, detail::BareWeights) = delete;
+
   /// The same, with a status in place of an exception.
-  template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  template <detail::RowOf<Inputs> X = detail::Braces, detail::RowOf<Outputs> Y = detail::Braces,
+            RowWeights W = Unweighted>
   [[nodiscard]] Status try_update_one(const X& x, const Y& y, const W& weights = {}) noexcept {
     if (!state_.is_whole()) {
       return Status::moved_from;
@@ -139,9 +151,9 @@ class Posterior {
 
   /// The distribution of a new observation at x. Its weight is 1 unless it is given, which it must
   /// be if the geometric mean of the rows' precision weights is outside [0.01, 100].
-  template <detail::RowOf<Inputs> X, PredictionWeights W = Unweighted>
+  template <detail::RowOf<Inputs> X = detail::Braces, PredictionWeights W = Unweighted>
   [[nodiscard]] Observation predict_one(const X& x, const W& weights = {}) const {
-    detail::check_weights_given<W>(state_->tally());
+    detail::check_weights_given<W>(state_->tally(), x);
     const double weight = detail::checked_prediction_weight(detail::checked_weight(weights), 0);
     const auto [distribution, leverage] = project_one(x, 1 / weight);
     if constexpr (Outputs == 1) {
@@ -152,7 +164,7 @@ class Posterior {
   }
 
   /// The distribution of the noise-free value at x.
-  template <detail::RowOf<Inputs> X>
+  template <detail::RowOf<Inputs> X = detail::Braces>
   [[nodiscard]] Latent latent_one(const X& x) const {
     return project_one(x, 0).first;
   }
@@ -160,7 +172,7 @@ class Posterior {
   /// The distribution of a new observation at each row of X.
   template <detail::BatchOf<Inputs> X, PredictionWeights W = Unweighted>
   [[nodiscard]] ObservationBatch predict(const X& x, const W& weights = {}) const {
-    detail::check_weights_given<W>(state_->tally());
+    detail::check_weights_given<W>(state_->tally(), x);
     auto batch = project(x, weights, detail::Target::observation);
     if constexpr (Outputs == 1) {
       return {distributions(batch), std::move(batch.leverages)};
@@ -180,7 +192,7 @@ class Posterior {
   template <detail::BatchOf<Inputs> X, PredictionWeights W = Unweighted>
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> predict_joint(const X& x, const W& weights = {}) const {
-    detail::check_weights_given<W>(state_->tally());
+    detail::check_weights_given<W>(state_->tally(), x);
     return project_jointly(x, weights, detail::Target::observation);
   }
 
@@ -196,6 +208,12 @@ class Posterior {
     return with_memory([this] {
       return detail::coefficients_of<Coefficients, Scalar, Outputs>(*state_, nullptr);
     });
+  }
+
+  /// The distribution of c' [intercept, slopes], such as a difference between two slopes.
+  template <RealVector C = detail::Braces>
+  [[nodiscard]] Latent contrast(const C& c) const {
+    return contrast_of(c, nullptr);
   }
 
   /// The distribution of one output's noise variance.
@@ -274,22 +292,24 @@ class Posterior {
     return detail::with_memory([&] { return state_->peak() + results; }, call);
   }
 
-  /// The noise-free value plus noise of this relative variance, and the leverage.
-  template <RealVector X>
-  [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
+  /// `project` writes each output's mean, and returns a leverage. This is their distribution, with
+  /// noise of this relative variance added, and that leverage.
+  template <std::invocable<double*> Project>
+  [[nodiscard]] std::pair<Latent, double> distribution_of(const Project& project,
+                                                          double noise_variance) const {
     const State& state = *state_;
     detail::check_proper(state);
     if constexpr (Outputs == 1) {
       const double noise = state.factored.noise_root(0, 0);
       double fitted = 0;
-      const double leverage = with_memory([&] { return detail::project_one(state, x, &fitted); });
+      const double leverage = with_memory([&] { return project(&fitted); });
       const double scale = std::sqrt(noise_variance + leverage) * noise;
       return {{detail::Unchecked(), fitted, scale, state.factored.predictive_dof()}, leverage};
     } else {
       return with_memory([&]() -> std::pair<Latent, double> {
         Eigen::Matrix<double, Outputs, 1> fitted;
         fitted.resize(outputs());
-        const double leverage = detail::project_one(state, x, fitted.data());
+        const double leverage = project(fitted.data());
         const double spread = std::sqrt(noise_variance + leverage);
         return {{detail::Unchecked(), fitted.template cast<Scalar>(),
                  spread * detail::noise_root<Outputs>(state), dof()},
@@ -298,13 +318,28 @@ class Posterior {
     }
   }
 
+  template <RealVector X>
+  [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
+    return distribution_of([&](double* fitted) { return detail::project_one(*state_, x, fitted); },
+                           noise_variance);
+  }
+
+  template <RealVector C>
+  [[nodiscard]] Latent contrast_of(const C& c, const detail::SharedChange& change) const {
+    const auto combine = [&](double* means) {
+      return detail::combine_coefficients(
+          *state_, detail::read_contrast(c, state_->terms(), change).data(), means);
+    };
+    return distribution_of(combine, 0).first;
+  }
+
   template <class X, RowWeights W>
   [[nodiscard]] Batch project(const X& x, const W& weights, detail::Target target,
                               const detail::Centre* centre = nullptr) const {
     detail::check_proper(*state_);
     const auto use = [&](const detail::Rows& rows) { return Batch(*state_, rows, target, centre); };
     return with_memory([&] { return detail::with_rows(layout(), x, nullptr, weights, use); },
-                       detail::Need::of(x.rows(), 2 + outputs()) + detail::copy_of(x));
+                       detail::Need::of(detail::rows_of(x), 2 + outputs()) + detail::copy_of(x));
   }
 
   /// Takes the batch's locations and scales.
@@ -328,7 +363,7 @@ class Posterior {
               state_->factored.noise_root(0, 0), dof()};
     };
     return with_memory([&] { return detail::with_rows(layout(), x, nullptr, weights, use); },
-                       detail::Need::of(x.rows(), 3 + inputs()) + detail::copy_of(x));
+                       detail::Need::of(detail::rows_of(x), 3 + inputs()) + detail::copy_of(x));
   }
 
   detail::Owned<State> state_;

@@ -28,8 +28,9 @@ class Prior {
     requires Real<typename Precision::Scalar>
   Prior(const Mean& mean, const Eigen::EigenBase<Precision>& precision, const NoisePrior& noise,
         Intercept intercept = Intercept::yes)
-      : Prior(6 * detail::Need::of(mean.size(), is_diagonal<Precision> ? 1 : mean.size()), noise,
-              [&] { return normal_terms(mean, precision.derived(), intercept); }) {}
+      : Prior(6 * detail::Need::of(detail::size_of(mean),
+                                   is_diagonal<Precision> ? 1 : detail::size_of(mean)),
+              noise, [&] { return normal_terms(mean, precision.derived(), intercept); }) {}
 
   /// The same prior, for a model of another type.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>
@@ -156,7 +157,8 @@ class Prior {
   template <RealMatrix Mean, class Precision>
   static detail::CoefficientPrior normal_terms(const Mean& mean, const Precision& precision,
                                                Intercept intercept) {
-    const detail::Matrix columns = detail::matrix_of(mean, Outputs == 1 && mean.rows() == 1);
+    const detail::Matrix columns =
+        detail::matrix_of(mean, Outputs == 1 && detail::rows_of(mean) == 1);
     const Index count = columns.rows();
     if (precision.rows() != count || precision.cols() != count ||
         (count == 0 && intercept == Intercept::yes)) {

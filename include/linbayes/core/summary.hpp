@@ -44,7 +44,7 @@ class Summary {
   /// Adds a row of X and of y for each observation.
   template <detail::BatchOf<Inputs> X, detail::BatchOf<Outputs> Y, RowWeights W = Unweighted>
   void add(const X& x, const Y& y, const W& weights = {}) {
-    detail::with_memory(state_->peak(x.rows()) + detail::copy_of(x), [&] {
+    detail::with_memory(state_->peak(detail::rows_of(x)) + detail::copy_of(x), [&] {
       detail::with_observations(layout(), x, y, weights, [this](const detail::Rows& rows) {
         detail::add_to_summary(*state_, rows);
       });
@@ -52,10 +52,16 @@ class Summary {
   }
 
   /// Adds one observation, in O(d^2).
-  template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  template <detail::RowOf<Inputs> X = detail::Braces, detail::RowOf<Outputs> Y = detail::Braces,
+            RowWeights W = Unweighted>
   void add_one(const X& x, const Y& y, const W& weights = {}) {
     detail::add_one(*state_, x, y, detail::notes_of<X, Y, W>(detail::checked_weight(weights)));
   }
+
+  template <class X, class Y>
+  void add(const X&, const Y&, detail::BareWeights) = delete;
+  template <class X, class Y>
+  void add_one(const X&, const Y&, detail::BareWeights) = delete;
 
   /// Adds the rows that another Summary has seen.
   template <Real OtherScalar, int OtherInputs, int OtherOutputs>

@@ -49,6 +49,18 @@ template <class Values>
 template <class T>
 concept RowWeights = std::same_as<decltype(T::kind), const detail::WeightKind>;
 
+namespace detail {
+
+/// What a deleted overload takes, so that the compiler's one line says what is wrong.
+struct Wrap_them_in_precision_weights_or_count_weights {  // NOLINT(readability-identifier-naming)
+  template <RealVector Values>
+  Wrap_them_in_precision_weights_or_count_weights(
+      const Values& /*weights*/);  // NOLINT(google-explicit-constructor)
+};
+using BareWeights = Wrap_them_in_precision_weights_or_count_weights;
+
+}  // namespace detail
+
 /// A new observation has a precision, but no count.
 template <class T>
 concept PredictionWeights = RowWeights<T> && (T::kind != detail::WeightKind::count);

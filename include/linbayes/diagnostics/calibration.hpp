@@ -75,9 +75,10 @@ CalibrationCurve count_coverage(const Scalar* pit, const Scalar* counts, Index s
 /// From PIT values, which may be pooled over models or gathered along a stream.
 template <RealMatrix Values>
 [[nodiscard]] CalibrationCurve calibration_curve(const Values& pit) {
-  return detail::with_memory(detail::Need::of(pit.size(), 2), [&] {
-    return detail::count_coverage<double>(detail::checked_vector("pit", pit, pit.size()).data(),
-                                          nullptr, pit.size());
+  return detail::with_memory(detail::Need::of(detail::size_of(pit), 2), [&] {
+    return detail::count_coverage<double>(
+        detail::checked_vector("pit", pit, detail::size_of(pit)).data(), nullptr,
+        detail::size_of(pit));
   });
 }
 

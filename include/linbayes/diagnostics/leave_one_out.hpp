@@ -70,16 +70,17 @@ template <Real Scalar, int Inputs, detail::BatchOf<Inputs> X, detail::BatchOf<1>
             take(leverages)};
   };
   return detail::with_memory(
-      state.peak() + detail::Need::of(x.rows(), 7) + detail::copy_of(x),
+      state.peak() + detail::Need::of(detail::rows_of(x), 7) + detail::copy_of(x),
       [&] { return detail::with_observations(state.layout(), x, y, weights, solve); });
 }
 
 template <Real Scalar, RealMatrix X, detail::BatchOf<1> Y, RowWeights W = Unweighted>
 [[nodiscard]] LeaveOneOut<Scalar> leave_one_out(const Curve<Scalar>& curve, const X& x, const Y& y,
                                                 const W& weights = {}) {
-  return detail::with_expanded(x, curve.basis(), [&](const auto& rows) {
-    return leave_one_out(curve.posterior(), rows, y, weights);
-  });
+  return detail::with_expanded(
+      x, curve.basis(),
+      [&](const auto& rows) { return leave_one_out(curve.posterior(), rows, y, weights); },
+      detail::Access::noise(curve).get());
 }
 
 }  // namespace linbayes

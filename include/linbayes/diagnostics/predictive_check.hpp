@@ -54,6 +54,9 @@ template <class Model, RealMatrix X, RealMatrix Y, Statistic Function,
     for (Index row = 0; row < rows; ++row) {
       spreads[row] = 1 / std::sqrt(weight_table.at(row, 0));
     }
+    if constexpr (requires { model.relative_noise(x); }) {
+      spreads.array() *= model.relative_noise(x).array();
+    }
 
     PredictiveCheck check{Eigen::VectorXd(draws), Eigen::VectorXd(draws)};
     detail::Variates variates(engine);

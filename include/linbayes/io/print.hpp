@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linbayes/detail/base/hide_macros.hpp"
+#include "linbayes/diagnostics/check.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
@@ -201,6 +202,11 @@ void print(std::ostream& out, const Curve<Scalar, Outputs>& curve,
     detail::print_model(out, curve.posterior(),
                         std::make_shared<const detail::CoefficientChange>(std::move(change)),
                         detail::report_on(basis, state, inputs), options.level);
+    if (const detail::SharedNoise& noise = detail::Access::noise(curve)) {
+      out << detail::text("The noise varies with x, from ", std::setprecision(3),
+                          std::exp(noise->lowest / 2), " to ", std::exp(noise->highest / 2),
+                          " times that above.\n");
+    }
   });
 }
 
@@ -223,6 +229,28 @@ void print(std::ostream& out, const Mixture<Scalar>& mixture,
     }
     detail::print_table(out, rows);
   });
+}
+
+/// Prints what was seen, and its remedy.
+inline void print(std::ostream& out, const Finding& finding) {
+  out << "- " << finding.text << "\n  " << finding.remedy << '\n';
+}
+
+/// Prints R-squared, and each finding.
+inline void print(std::ostream& out, const Report& report) {
+  detail::with_memory({}, [&] {
+    out << detail::text(
+        "R-squared: ",
+        std::setprecision(std::clamp(
+            3 - static_cast<int>(std::log10(std::max(1 - report.r_squared, 1e-12))), 3, 15)),
+        report.r_squared, " over ", report.rows.size(), " rows\n");
+  });
+  if (report.findings.empty()) {
+    out << "The residuals show no bend, varying spread, serial correlation or outliers.\n";
+  }
+  for (const Finding& finding : report.findings) {
+    print(out, finding);
+  }
 }
 
 template <class Model>

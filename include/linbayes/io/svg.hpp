@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linbayes/detail/base/hide_macros.hpp"
+#include "linbayes/diagnostics/check.hpp"
 
 #include <Eigen/Core>
 #include <algorithm>
@@ -44,14 +45,15 @@ class Plot {
   Plot& points(const X& x, const Y& y, std::string label = {}) {
     const bool is_first = std::ranges::none_of(
         series_, [](const detail::Series& each) { return each.colour == ink; });
-    return extend(x.size(), [&] {
+    return extend(detail::size_of(x), [&] {
       add(std::move(label), {shape(detail::Mark::points, x, y)}, is_first ? ink : "");
     });
   }
 
   template <RealMatrix X, RealMatrix Y>
   Plot& line(const X& x, const Y& y, std::string label = {}) {
-    return extend(x.size(), [&] { add(std::move(label), {shape(detail::Mark::curve, x, y)}); });
+    return extend(detail::size_of(x),
+                  [&] { add(std::move(label), {shape(detail::Mark::curve, x, y)}); });
   }
 
   /// The median and central bands of a model or a mixture with one input and one output.
@@ -68,7 +70,7 @@ class Plot {
   /// The same for any predictions along x, such as one output's or a slice through many inputs.
   template <RealMatrix X, PredictiveBatch Batch>
   Plot& bands(const X& x, const Batch& predictions, const BandOptions& options = {}) {
-    return extend(x.size() * (1 + 2 * std::ssize(options.levels)), [&] {
+    return extend(detail::size_of(x) * (1 + 2 * std::ssize(options.levels)), [&] {
       const detail::Shape median = shape(detail::Mark::curve, x, predictions.quantile(0.5));
       std::vector<detail::Shape> shapes;
       for (const double level : options.levels) {
@@ -87,10 +89,10 @@ class Plot {
   /// between which a band would mean nothing.
   template <RealMatrix X, PredictiveBatch Batch>
   Plot& ranges(const X& x, const Batch& predictions, std::string label = {}, double level = 0.95) {
-    return extend(5 * x.size(), [&] {
+    return extend(5 * detail::size_of(x), [&] {
       std::vector<detail::Shape> shapes{shape(detail::Mark::points, x, predictions.quantile(0.5))};
       const auto [lower, upper] = predictions.interval(level);
-      for (Index i = 0; i < x.size(); ++i) {
+      for (Index i = 0; i < detail::size_of(x); ++i) {
         shapes.push_back(shape(detail::Mark::curve,
                                Eigen::Vector2d::Constant(shapes.front().x[i]).eval(),
                                Eigen::Vector2d(lower[i], upper[i])));
@@ -136,9 +138,33 @@ class Plot {
                                [](const detail::Series& each) { return each.colour == grey; })) {
         next.add("ideal", {{detail::Mark::guide, Eigen::Vector2d(0, 1), Eigen::Vector2d(0, 1)}},
                  grey);
-        next.options_.x_label = options_.x_label.empty() ? "nominal coverage" : options_.x_label;
-        next.options_.y_label = options_.y_label.empty() ? "observed coverage" : options_.y_label;
+        next.name_axes("nominal coverage", "observed coverage");
       }
+      *this = std::move(next);
+    });
+  }
+
+  /// Standardized residuals against fitted values, with any outliers apart. It names unnamed axes.
+  Plot& residuals(const Report& report, std::string label = {}) {
+    return extend(report.fitted.size(), [&] {
+      Plot next = *this;
+      next.points(report.fitted, report.standardized, std::move(label));
+      for (const Finding& finding : report.findings) {
+        std::vector<Index> entries = finding.rows;
+        for (Index& entry : entries) {
+          entry = std::ranges::lower_bound(report.rows, entry) - report.rows.begin();
+        }
+        if (!entries.empty()) {
+          next.points(report.fitted(entries).eval(), report.standardized(entries).eval(),
+                      "outliers");
+        }
+      }
+      next.add({},
+               {{detail::Mark::guide,
+                 Eigen::Vector2d(report.fitted.minCoeff(), report.fitted.maxCoeff()),
+                 Eigen::Vector2d(0, 0)}},
+               grey);
+      next.name_axes("fitted value", "standardized residual");
       *this = std::move(next);
     });
   }
@@ -177,7 +203,13 @@ class Plot {
 
   template <RealMatrix X, RealMatrix Y>
   static detail::Shape shape(detail::Mark mark, const X& x, const Y& y) {
-    return {mark, detail::finite_vector("x", x, x.size()), detail::finite_vector("y", y, x.size())};
+    return {mark, detail::finite_vector("x", x, detail::size_of(x)),
+            detail::finite_vector("y", y, detail::size_of(x))};
+  }
+
+  void name_axes(const char* x, const char* y) {
+    options_.x_label = options_.x_label.empty() ? x : options_.x_label;
+    options_.y_label = options_.y_label.empty() ? y : options_.y_label;
   }
 
   [[nodiscard]] detail::Need footprint() const {

@@ -230,7 +230,7 @@ class CustomBasis : public Basis {
   /// So that no expression outlives what it refers to.
   template <RealVector Values>
   static auto evaluated(const Values& values) {
-    if constexpr (Number<Values>) {
+    if constexpr (Number<Values> || detail::NumberRange<Values>) {
       return values;
     } else {
       return typename Values::PlainObject(values);

@@ -81,7 +81,7 @@ class Basis {
   template <RealMatrix X>
   [[nodiscard]] Eigen::MatrixXd expand(const X& x) const {
     state_->check_has_range();
-    return detail::with_memory(detail::Need::of(x.rows(), inputs() + size()), [&] {
+    return detail::with_memory(detail::Need::of(detail::rows_of(x), inputs() + size()), [&] {
       const auto table = detail::make_table(x, inputs());
       Eigen::MatrixXd values(table.rows(), size());
       detail::expand_checked(*state_, table, values.data());

@@ -3,6 +3,7 @@
 #include "linbayes/detail/base/hide_macros.hpp"
 
 #include <Eigen/Core>
+#include <cmath>
 #include <concepts>
 #include <memory>
 #include <random>
@@ -28,7 +29,7 @@ class DrawnCurve {
                                  [this](const auto& rows) { return linear_.evaluate(rows); });
   }
 
-  template <RealVector X>
+  template <RealVector X = detail::Braces>
   [[nodiscard]] typename Linear::Value evaluate_one(const X& x) const {
     return linear_.evaluate_one(detail::ExpandedRow(x, basis_).values());
   }
@@ -81,6 +82,7 @@ class Curve {
   [[nodiscard]] double count() const { return linear_.count(); }
   [[nodiscard]] double dof() const { return linear_.dof(); }
   [[nodiscard]] bool is_proper() const { return linear_.is_proper(); }
+  [[nodiscard]] bool has_scale() const { return linear_.has_scale(); }
   [[nodiscard]] double log_evidence() const { return linear_.log_evidence(); }
   [[nodiscard]] typename Linear::PerOutput noise_stddev() const { return linear_.noise_stddev(); }
   [[nodiscard]] InverseWishart noise_covariance() const { return linear_.noise_covariance(); }
@@ -101,18 +103,23 @@ class Curve {
     learn(
         range.lower.data(), range.upper.data(), [&] { return survey(detail::find_typical); },
         [&](const Basis& basis, Linear& linear) {
-          detail::with_expanded(x, basis,
-                                [&](const auto& rows) { linear.update(rows, y, weights); });
+          detail::with_expanded(
+              x, basis, [&](const auto& rows) { linear.update(rows, y, weights); }, noise_.get());
         });
   }
 
-  template <RealVector X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  template <RealVector X = detail::Braces, detail::RowOf<Outputs> Y = detail::Braces,
+            RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
     detail::RowNotes notes = detail::notes_of<double, Y, W>(detail::checked_weight(weights));
     if (detail::is_zero(notes.weight)) {
       return;
     }
     const detail::RawRow raw(x, basis_);
+    if (noise_) {
+      notes.weight = weigh(raw, weights);
+      notes.kind = detail::WeightKind::precision;
+    }
     learn(
         raw.data(), raw.data(), [&] { return detail::Vector::copy_of(raw.data(), inputs()); },
         [&](const Basis& basis, Linear& linear) {
@@ -124,6 +131,11 @@ class Curve {
           detail::add_one(target, row.values(), y, notes);
         });
   }
+
+  template <class X, class Y>
+  void update(const X&, const Y&, detail::BareWeights) = delete;
+  template <class X, class Y>
+  void update_one(const X&, const Y&, detail::BareWeights) = delete;
 
   /// Powers under a flat prior follow the rows that are remembered, so they keep their digits.
   void forget(double g) {
@@ -139,20 +151,23 @@ class Curve {
     }
   }
 
-  template <RealVector X, PredictionWeights W = Unweighted>
+  template <RealVector X = detail::Braces, PredictionWeights W = Unweighted>
   [[nodiscard]] typename Linear::Observation predict_one(const X& x, const W& weights = {}) const {
-    return linear_.predict_one(detail::ExpandedRow(x, basis_).values(), weights);
+    const detail::RawRow raw(x, basis_);
+    const detail::ExpandedRow row(raw, basis_);
+    return noise_ ? linear_.predict_one(row.values(), precision_weights(weigh(raw, weights)))
+                  : linear_.predict_one(row.values(), weights);
   }
 
-  template <RealVector X>
+  template <RealVector X = detail::Braces>
   [[nodiscard]] typename Linear::Latent latent_one(const X& x) const {
     return linear_.latent_one(detail::ExpandedRow(x, basis_).values());
   }
 
   template <RealMatrix X, PredictionWeights W = Unweighted>
   [[nodiscard]] typename Linear::ObservationBatch predict(const X& x, const W& weights = {}) const {
-    return detail::with_expanded(x, basis_,
-                                 [&](const auto& rows) { return linear_.predict(rows, weights); });
+    return detail::with_expanded(
+        x, basis_, [&](const auto& rows) { return linear_.predict(rows, weights); }, noise_.get());
   }
 
   template <RealMatrix X, detail::NoWeights W = Unweighted>
@@ -183,7 +198,8 @@ class Curve {
     requires(Outputs == 1)
   [[nodiscard]] MultivariateT<Scalar> predict_joint(const X& x, const W& weights = {}) const {
     return detail::with_expanded(
-        x, basis_, [&](const auto& rows) { return linear_.predict_joint(rows, weights); });
+        x, basis_, [&](const auto& rows) { return linear_.predict_joint(rows, weights); },
+        noise_.get());
   }
 
   template <RealMatrix X, detail::NoWeights W = Unweighted>
@@ -202,6 +218,28 @@ class Curve {
     });
   }
 
+  /// The distribution of c' times those coefficients.
+  template <RealVector C = detail::Braces>
+  [[nodiscard]] typename Linear::Latent contrast(const C& c) const {
+    return detail::with_memory(state().peak(),
+                               [&] { return linear_.contrast_of(c, to_asked_functions()); });
+  }
+
+  /// The noise's standard deviation at each row of x, over `noise_stddev()`. It is 1 unless the
+  /// curve was fitted with VaryingNoise.
+  template <RealMatrix X>
+  [[nodiscard]] Eigen::VectorXd relative_noise(const X& x) const {
+    return detail::with_memory(detail::Need::of(detail::rows_of(x), 2) + detail::copy_of(x), [&] {
+      return detail::with_raw_rows(basis_, x, Unweighted(), [this](const detail::Rows& raw) {
+        const detail::Vector precisions =
+            noise_ ? noise_->weigh(raw) : detail::Vector(raw.size(), 1);
+        return detail::tabulate<Eigen::VectorXd>(raw.size(), 1, [&](Index row, Index /*column*/) {
+          return 1 / std::sqrt(precisions[row]);
+        });
+      });
+    });
+  }
+
   /// Its coefficients are over the same functions.
   template <std::uniform_random_bit_generator Engine>
   [[nodiscard]] Draw<Scalar, Eigen::Dynamic, Outputs> sample(Engine& engine) const {
@@ -217,6 +255,17 @@ class Curve {
   }
 
  private:
+  friend detail::Access;
+
+  /// A row's precision weight, under varying noise.
+  template <RowWeights W>
+  [[nodiscard]] double weigh(const detail::RawRow& raw, const W& weights) const {
+    detail::NoiseCurve::check_kind(W::kind);
+    return detail::checked_weight(weights) *
+           detail::with_memory(detail::Need::of(noise_->basis.size),
+                               [&] { return noise_->precision_at(raw.data()); });
+  }
+
   [[nodiscard]] detail::PosteriorState& state() { return detail::Access::state(linear_); }
   [[nodiscard]] const detail::PosteriorState& state() const {
     return detail::Access::state(linear_);
@@ -259,7 +308,9 @@ class Curve {
   [[nodiscard]] Curve changed(const Change& change) const {
     Linear linear = linear_;
     auto basis = detail::Access::make<Basis>(change(detail::Access::state(linear)));
-    return {std::move(basis), std::move(linear)};
+    Curve next(std::move(basis), std::move(linear));
+    next.noise_ = noise_;
+    return next;
   }
 
   [[nodiscard]] const detail::SharedChange& to_asked_functions() const {
@@ -271,6 +322,7 @@ class Curve {
 
   Linear linear_;  ///< First, since only its assignment can fail.
   Basis basis_;
+  detail::SharedNoise noise_;
   detail::Lazy<detail::SharedChange> change_;
 };
 

@@ -28,7 +28,7 @@ template <RealMatrix X, RealMatrix Y, Real Scalar, int Inputs, int Outputs,
       detail::Access::state(basis).awaits_range()
           ? detail::adapt_basis(basis, x, y, weights, detail::Fitting::given_prior, options)
           : basis,
-      detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, x.rows()));
+      detail::Access::make<Posterior<Scalar, Inputs, Outputs>>(prior, outputs, detail::rows_of(x)));
   curve.update(x, y, weights);
   return curve;
 }

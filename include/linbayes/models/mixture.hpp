@@ -103,7 +103,8 @@ class Mixture {
     change_all([&](Member& member) { member.update(x, y, weights); });
   }
 
-  template <RealVector X, detail::RowOf<1> Y, RowWeights W = Unweighted>
+  template <RealVector X = detail::Braces, detail::RowOf<1> Y = detail::Braces,
+            RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
     change_all([&](Member& member) { member.update_one(x, y, weights); });
   }
@@ -113,13 +114,13 @@ class Mixture {
     change_all([g](Member& member) { member.forget(g); });
   }
 
-  template <RealVector X, PredictionWeights W = Unweighted>
+  template <RealVector X = detail::Braces, PredictionWeights W = Unweighted>
   [[nodiscard]] MixtureT<Scalar> predict_one(const X& x, const W& weights = {}) const {
     return mix<MixtureT<Scalar>>(
         [&](const Member& member) { return member.predict_one(x, weights); });
   }
 
-  template <RealVector X>
+  template <RealVector X = detail::Braces>
   [[nodiscard]] MixtureT<Scalar> latent_one(const X& x) const {
     return mix<MixtureT<Scalar>>([&](const Member& member) { return member.latent_one(x); });
   }

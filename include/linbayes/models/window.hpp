@@ -39,7 +39,8 @@ class Window {
 
   /// Adds an observation, and drops the oldest if it is full. A row of weight 0 takes its turn, and
   /// so can stand for a missing reading.
-  template <detail::RowOf<Inputs> X, detail::RowOf<Outputs> Y, RowWeights W = Unweighted>
+  template <detail::RowOf<Inputs> X = detail::Braces, detail::RowOf<Outputs> Y = detail::Braces,
+            RowWeights W = Unweighted>
   void push(const X& x, const Y& y, const W& weights = {}) {
     detail::check_size("x", x, inputs());
     detail::check_size("y", y, outputs());

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "linbayes/detail/bases/entry_points.hpp"
+#include "linbayes/detail/input/memory_table.hpp"
 #include "linbayes/detail/input/shifted_rows.hpp"
 
 namespace linbayes::detail {
@@ -85,15 +86,6 @@ class ExpandedTable final : public Table {
     return sparse;
   }
 
- private:
-  /// Returns whether the values are all in range.
-  bool copy_raw(Index first, Index count, double* x) const {
-    for (Index j = 0; j < raw_.columns(); ++j) {
-      raw_.copy_column(j, first, count, x + j * count);
-    }
-    return first_not_below(x, count * raw_.columns(), largest_value) == count * raw_.columns();
-  }
-
   /// The functions never see a bad input, which they might hide. Its row becomes NaN.
   void expand_rows(Index first, Index count, double* values) const {
     const Index inputs = raw_.columns();
@@ -116,6 +108,15 @@ class ExpandedTable final : public Table {
         values[j * count + i] = is_good ? one[j] : std::numeric_limits<double>::quiet_NaN();
       }
     }
+  }
+
+ private:
+  /// Returns whether the values are all in range.
+  bool copy_raw(Index first, Index count, double* x) const {
+    for (Index j = 0; j < raw_.columns(); ++j) {
+      raw_.copy_column(j, first, count, x + j * count);
+    }
+    return first_not_below(x, count * raw_.columns(), largest_value) == count * raw_.columns();
   }
 
   const Table& raw_;

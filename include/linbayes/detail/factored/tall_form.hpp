@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -44,6 +45,13 @@ class TallForm {
       fitted[j - count] = origin()[j] - row[j];
     }
     return leverage;
+  }
+
+  /// The variance of a sum of the coefficients, with these weights.
+  [[nodiscard]] double variance_of(const Vector& weights) const {
+    Vector row(factor().stride());
+    std::copy(weights.begin(), weights.end(), row.begin());
+    return dispatch<SolveRow>(factor().view(), posterior_.first_output(), row.data());
   }
 
   void project(const Rows& rows, Consumer consume) const {

@@ -43,6 +43,10 @@ struct Rows {
     return weights != nullptr ? weights->at(row, 0) : 1;
   }
 
+  [[nodiscard]] Rows with_weights(const Table& table, WeightKind own_kind) const {
+    return {x, inputs, y, &table, own_kind, threads, sparse};
+  }
+
   void copy_weights(Index first, Index count, double* target) const {
     if (weights != nullptr) {
       weights->copy_column(0, first, count, target);

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <limits>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,30 @@ inline Sizes read_sizes(WordReader& in) {
                   " inputs or outputs, but on this platform the most is ", most_inputs);
   }
   return {inputs, outputs};
+}
+
+inline void write_noise(WordWriter& out, const SharedNoise& noise) {
+  out.flag(noise != nullptr);
+  if (noise) {
+    out.vector(noise->coefficients);
+    write_basis(out, noise->basis);
+    out.real(noise->lowest);
+    out.real(noise->highest);
+  }
+}
+
+inline SharedNoise read_noise(WordReader& in, Index inputs) {
+  if (in.version() == 1 || !in.flag()) {
+    return nullptr;
+  }
+  const Vector coefficients = in.vector();
+  NoiseCurve noise{read_basis(in, coefficients.size() - 1), coefficients, 0, 0};
+  noise.lowest = in.real();
+  noise.highest = in.real();
+  WordReader::expect(noise.basis.size + 1 == coefficients.size() && noise.basis.inputs == inputs &&
+                         noise.lowest <= noise.highest,
+                     "its noise does not suit it");
+  return std::make_shared<const NoiseCurve>(std::move(noise));
 }
 
 /// For each type that can be saved: its `kind`, `Scalar`, `fixed` sizes, `write`, `read`, and
@@ -164,12 +189,15 @@ struct Format<Curve<Scalar, Outputs>>
     out.integer(curve.basis().size());
     write_basis(out, Access::state(curve.basis()));
     LinearFormat::write(out, curve.posterior());
+    write_noise(out, Access::noise(curve));
   }
 
   static Model read(WordReader& in, Sizes sizes) {
     const Index size = in.integer(most_inputs);
     const auto basis = Access::make<Basis>(read_basis(in, size));
-    return {basis, LinearFormat::read(in, {size, sizes.outputs})};
+    Model curve(basis, LinearFormat::read(in, {size, sizes.outputs}));
+    Access::noise(curve) = read_noise(in, basis.inputs());
+    return curve;
   }
 };
 

@@ -57,7 +57,7 @@ Basis adapt_basis(const Basis& given, const X& x, const Y& y, const W& weights, 
     return fitting == Fitting::ard ? centre_powers(placed, range, options.intercept)
                                    : stand_in(placed, raw, range, options.intercept);
   };
-  return with_memory(Access::state(given).footprint() + Need::of(x.rows()) + copy_of(x), [&] {
+  return with_memory(Access::state(given).footprint() + Need::of(rows_of(x)) + copy_of(x), [&] {
     const auto basis = Access::make<Basis>(with_inputs(Access::state(given), count_inputs(x, y)));
     return Access::make<Basis>(with_raw_rows(
         basis, x, weights, [&](const Rows& raw) { return adapt(Access::state(basis), raw); }));

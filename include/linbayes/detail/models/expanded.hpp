@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <concepts>
 
+#include "linbayes/detail/bases/noise_curve.hpp"
 #include "linbayes/detail/bases/sparse_expansion.hpp"
 #include "linbayes/detail/typed/with_rows.hpp"
 #include "linbayes/models/basis.hpp"
@@ -14,21 +15,30 @@ namespace linbayes::detail {
 template <RealMatrix X>
 class Expanded {
  public:
-  Expanded(const X& x, const Basis& basis)
-      : raw_(make_table(x, basis.inputs())), table_(raw_, Access::state(basis)) {}
+  Expanded(const X& x, const Basis& basis, const NoiseCurve* noise = nullptr)
+      : raw_(make_table(x, basis.inputs())), table_(raw_, Access::state(basis)), noise_(noise) {}
 
   [[nodiscard]] const ExpandedTable& table() const { return table_; }
   [[nodiscard]] Index rows() const { return table_.rows(); }
 
+  /// Whether `weigh` must stand in for the weights that a call was given.
+  [[nodiscard]] bool has_own_weights() const { return noise_ != nullptr; }
+  [[nodiscard]] Vector weigh(const Rows& rows) const {
+    return noise_->weigh({raw_, {raw_.columns()}, nullptr, rows.weights, rows.kind});
+  }
+
  private:
   TableFor<X> raw_;
   ExpandedTable table_;
+  const NoiseCurve* noise_;
 };
 
 /// Returns `use` of the basis's values at the rows of x.
 template <RealMatrix X, std::invocable<const Expanded<X>&> Use>
-auto with_expanded(const X& x, const Basis& basis, const Use& use) {
-  return with_memory(copy_of(x) + Need::of(basis.size()), [&] { return use(Expanded(x, basis)); });
+auto with_expanded(const X& x, const Basis& basis, const Use& use,
+                   const NoiseCurve* noise = nullptr) {
+  return with_memory(copy_of(x) + Need::of(basis.size()),
+                     [&] { return use(Expanded(x, basis, noise)); });
 }
 
 /// One raw row, checked.

@@ -64,6 +64,14 @@ LINBAYES_ENTRY void mean_coefficients(const PosteriorState& state, Index output,
 LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
                                              const SharedChange& change);
 
+/// For a sum of the coefficients that users see, with these weights: writes each output's mean, and
+/// returns its variance in units of the noise's.
+LINBAYES_ENTRY double combine_coefficients(const PosteriorState& state, const double* weights,
+                                           double* means);
+
+/// Whether it is proper, and its noise is more than rounding. This may be asked of any posterior.
+LINBAYES_ENTRY bool has_scale(const PosteriorState& state);
+
 /// Uses up a row [1, kept X], which is checked and about the origin of any tall factor. Zeros pad
 /// it to that factor's stride. Writes each output's fitted value, and returns the leverage.
 LINBAYES_ENTRY double project_row(const PosteriorState& state, double* row, double* fitted);

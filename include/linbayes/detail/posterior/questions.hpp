@@ -34,7 +34,8 @@ namespace linbayes::detail {
 }
 
 LINBAYES_ENTRY double log_evidence(const PosteriorState& state) {
-  return factored_log_evidence(state.factored);
+  const bool is_prior = state.tally().count == 0 && !state.factored.has_history();
+  return is_prior ? 0 : factored_log_evidence(state.factored);
 }
 
 LINBAYES_ENTRY const double* coefficient_origin(const PosteriorState& state) {
@@ -63,6 +64,43 @@ LINBAYES_ENTRY SharedScale coefficient_scale(const PosteriorState& state,
   return change && !change->shown.empty()
              ? std::make_shared<const SubsetScale>(whole, change->size, change->shown)
              : whole;
+}
+
+/// The weights move to the origin first, so that large offsets cost no digits.
+LINBAYES_ENTRY double combine_coefficients(const PosteriorState& state, const double* weights,
+                                           double* means) {
+  const CoefficientPrior& prior = state.terms();
+  const double* const origin = coefficient_origin(state);
+  Vector own(prior.size(), prior.intercept == Intercept::yes ? weights[0] : 0);
+  for (Index j = 1; j < prior.size(); ++j) {
+    own[j] = weights[prior.coefficient_index(j)] - own[0] * origin[j];
+  }
+  for (Index output = 0; output < state.outputs(); ++output) {
+    Vector solved(prior.size());
+    mean_coefficients(state, output, solved.data());
+    means[output] =
+        own[0] * origin[prior.size() + output] + dot(own.data(), solved.data(), own.size());
+  }
+  return checked_leverage(
+      with_form(state, [&](const auto& form) { return form.variance_of(own); }));
+}
+
+LINBAYES_ENTRY bool has_scale(const PosteriorState& state) {
+  const FactoredPosterior& factored = state.factored;
+  if (!factored.is_proper() || state.prior->noise.is_known()) {
+    return factored.is_proper();
+  }
+  const Factor& factor = factored.factor();
+  for (Index j = factored.first_output(); j < factor.size(); ++j) {
+    double squares = factor.mean_squares(j);
+    for (Index i = 1; i <= j; ++i) {
+      squares += factor.pivot(i) * square(factor.unit(i, j));
+    }
+    if (factor.pivot(j) <= square(rounding_bound<>) * squares + factor.given_errors()[j]) {
+      return false;
+    }
+  }
+  return true;
 }
 
 LINBAYES_ENTRY double project_row(const PosteriorState& state, double* row, double* fitted) {

@@ -73,14 +73,19 @@ struct CoefficientChange {
     return determinant.value();
   }
 
-  /// What each old coefficient adds to new coefficient i.
-  [[nodiscard]] Vector row(Index i) const {
-    Vector weights(size);
-    weights[i] = 1;
+  /// Turns weights on the new coefficients into those on the old that give the same sum.
+  void apply_transpose(double* weights) const {
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
       weights[step->source] =
           (step->is_scaling() ? 0 : weights[step->source]) + step->weight * weights[step->target];
     }
+  }
+
+  /// What each old coefficient adds to new coefficient i.
+  [[nodiscard]] Vector row(Index i) const {
+    Vector weights(size);
+    weights[i] = 1;
+    apply_transpose(weights.data());
     return weights;
   }
 };

@@ -17,6 +17,18 @@ struct Access {
     return object.state_;
   }
 
+  /// How a curve's noise varies.
+  template <class Public>
+  static auto& noise(Public& curve) {
+    return curve.noise_;
+  }
+
+  /// A curve's posterior.
+  template <class Public>
+  static auto& linear(Public& curve) {
+    return curve.linear_;
+  }
+
   /// By a private constructor.
   template <class Public, class... Arguments>
   static Public make(Arguments&&... arguments) {

@@ -20,21 +20,22 @@ static_assert(any_size == Eigen::Dynamic);
 
 /// A batch has this many columns, or is a vector that can be read as one column.
 template <class Values, int Columns>
-concept BatchOf = TableHolder<Values> ||
-                  (RealMatrix<Values> && (sizes_fit(Values::ColsAtCompileTime, Columns) ||
-                                          (Values::RowsAtCompileTime == 1 && Columns == 1)));
+concept BatchOf =
+    TableHolder<Values> ||
+    (RealMatrix<Values> && (sizes_fit(EigenOf<Values>::ColsAtCompileTime, Columns) ||
+                            (EigenOf<Values>::RowsAtCompileTime == 1 && Columns == 1)));
 
 /// One observation has this many values.
 template <class Values, int Size>
 concept RowOf = (Number<Values> && sizes_fit(1, Size)) ||
-                (RealMatrix<Values> && sizes_fit(Values::SizeAtCompileTime, Size));
+                (RealMatrix<Values> && sizes_fit(EigenOf<Values>::SizeAtCompileTime, Size));
 
 template <RealVector Values>
 bool has_size(const Values& values, Index size) {
   if constexpr (Number<Values>) {
     return size == 1;
   } else {
-    return values.size() == size && (values.rows() <= 1 || values.cols() <= 1);
+    return size_of(values) == size && (rows_of(values) <= 1 || as_eigen(values).cols() <= 1);
   }
 }
 
@@ -46,8 +47,8 @@ void check_size(const char* name, const Values& values, Index size) {
   if constexpr (Number<Values>) {
     fail(name, " must be a vector of ", size, " values, but it is one number");
   } else {
-    fail(name, " must be a vector of ", size, " values, but it is ", values.rows(), " x ",
-         values.cols());
+    fail(name, " must be a vector of ", size, " values, but it is ", rows_of(values), " x ",
+         as_eigen(values).cols());
   }
 }
 
@@ -58,15 +59,15 @@ void copy_values(const Values& values, Selection selection, double* target) {
     std::fill_n(target, selection.count, static_cast<double>(values));
   } else {
     const auto copy = [&] {
-      const TableFor<Values> column = table_for(values, values.rows() == 1);
+      const TableFor<Values> column = table_for(values, rows_of(values) == 1);
       for (Index j = 0; j < selection.count; ++j) {
         target[j] = column.at(selection[j], 0);
       }
     };
-    if constexpr (lies_in_memory<DerivedOf<Values>>) {
+    if constexpr (lies_in_memory<EigenOf<Values>>) {
       copy();
     } else {
-      with_memory(Need::of(values.size(), 2), copy);
+      with_memory(Need::of(size_of(values), 2), copy);
     }
   }
 }

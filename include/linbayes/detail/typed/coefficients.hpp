@@ -8,10 +8,38 @@
 
 #include "linbayes/detail/base/checks.hpp"
 #include "linbayes/detail/typed/draws.hpp"
+#include "linbayes/detail/typed/one_row.hpp"
 #include "linbayes/detail/typed/output.hpp"
 
 // Coefficients as users see them, after any change of basis.
 namespace linbayes::detail {
+
+inline Selection shown_coefficients(const CoefficientPrior& prior, const SharedChange& change) {
+  return change && !change->shown.empty()
+             ? Selection{std::ssize(change->shown), change->shown.data()}
+             : Selection{prior.coefficient_count()};
+}
+
+/// Checks a weight for each of them, and returns the weights that have the same sum before the
+/// change.
+template <RealVector C>
+Vector read_contrast(const C& c, const CoefficientPrior& prior, const SharedChange& change) {
+  const Selection shown = shown_coefficients(prior, change);
+  check_size(prior.intercept == Intercept::yes
+                 ? "c, which is over the intercept and then the slopes,"
+                 : "c",
+             c, shown.count);
+  Vector given(shown.count);
+  read_values("c", c, Selection{shown.count}, largest_value, given.data());
+  Vector weights(prior.coefficient_count());
+  for (Index j = 0; j < shown.count; ++j) {
+    weights[shown[j]] = given[j];
+  }
+  if (change) {
+    change->apply_transpose(weights.data());
+  }
+  return weights;
+}
 
 /// Sets a matrix to them, given a column about their origin for each output.
 template <std::derived_from<PosteriorState> State, class Result>
@@ -20,9 +48,7 @@ void write_coefficients(const State& state, const SharedChange& change, const do
   const CoefficientPrior& prior = state.terms();
   const double* const origin = coefficient_origin(state);
   const Index count = prior.coefficient_count();
-  const Selection shown = change && !change->shown.empty()
-                              ? Selection{std::ssize(change->shown), change->shown.data()}
-                              : Selection{count};
+  const Selection shown = shown_coefficients(prior, change);
   result.resize(shown.count, state.outputs());
   Buffer<row_room<State>> visible(count);
   for (Index output = 0; output < result.cols(); ++output) {

@@ -22,11 +22,11 @@ constexpr double extra_rounding() {
   if constexpr (Number<Values>) {
     return extra_rounding_of<Values>;
   } else {
-    return extra_rounding_of<typename Values::Scalar>;
+    return extra_rounding_of<typename EigenOf<Values>::Scalar>;
   }
 }
 
-/// Any expression that does not lie in memory, evaluated a block at a time.
+/// Integers, or any expression that does not lie in memory, evaluated a block at a time.
 template <class Expression>
 class ExpressionTable final : public Table {
  public:
@@ -45,11 +45,11 @@ class ExpressionTable final : public Table {
     }
     // By row and column, Eigen 3.4 misreads a strided vector that has been reshaped.
     if constexpr ((Evaluator::Flags & Eigen::LinearAccessBit) == 0) {
-      return evaluator_.coeff(row, column);
+      return static_cast<double>(evaluator_.coeff(row, column));
     } else if constexpr ((Evaluator::Flags & Eigen::RowMajorBit) == 0) {
-      return evaluator_.coeff(column * expression_.rows() + row);
+      return static_cast<double>(evaluator_.coeff(column * expression_.rows() + row));
     } else {
-      return evaluator_.coeff(row * expression_.cols() + column);
+      return static_cast<double>(evaluator_.coeff(row * expression_.cols() + column));
     }
   }
 
@@ -71,7 +71,9 @@ class ExpressionTable final : public Table {
   /// It computes a product inside the expression once, and all else on demand.
   using Evaluator = Eigen::internal::evaluator<Expression>;
 
-  Expression expression_;
+  std::conditional_t<std::derived_from<Expression, Eigen::PlainObjectBase<Expression>>,
+                     const Expression&, Expression>
+      expression_;
   Evaluator evaluator_;
   bool transposed_;
 };
@@ -86,7 +88,7 @@ SparseRows sparse_rows_of(const Sparse& matrix, bool transposed) {
     for (Index outer = 0; outer < (by_row ? matrix.rows() : matrix.cols()); ++outer) {
       for (typename Evaluator::InnerIterator it(evaluator, outer); it; ++it) {
         use(transposed ? it.col() : it.row(),
-            SparseEntry{transposed ? it.row() : it.col(), it.value()});
+            SparseEntry{transposed ? it.row() : it.col(), static_cast<double>(it.value())});
       }
     }
   };
@@ -131,19 +133,30 @@ inline constexpr bool lies_in_memory<Eigen::ArrayWrapper<T>> = lies_in_memory<T>
 template <class T>
 inline constexpr bool lies_in_memory<Eigen::MatrixWrapper<T>> = lies_in_memory<T>;
 
-template <RealMatrix Values, class Derived = DerivedOf<Values>>
-using TableFor = std::conditional_t<
-    SparseMatrix<Values>, SparseTable,
-    std::conditional_t<lies_in_memory<Derived>, MemoryTable<typename Values::Scalar>,
-                       ExpressionTable<Derived>>>;
+template <class Derived>
+struct TableType {
+  using type = ExpressionTable<Derived>;
+};
+template <SparseMatrix Derived>
+struct TableType<Derived> {
+  using type = SparseTable;
+};
+template <DenseMatrix Derived>
+  requires(lies_in_memory<Derived> && Real<typename Derived::Scalar>)
+struct TableType<Derived> {
+  using type = MemoryTable<typename Derived::Scalar>;
+};
+
+template <RealMatrix Values>
+using TableFor = typename TableType<EigenOf<Values>>::type;
 
 template <RealMatrix Values>
 TableFor<Values> table_for(const Values& values, bool transposed) {
-  const auto& own = values.derived();
+  const auto& own = as_eigen(values);
   const Index columns = transposed ? own.rows() : own.cols();
   if constexpr (SparseMatrix<Values>) {
     return {sparse_rows_of(own, transposed), columns, extra_rounding<Values>()};
-  } else if constexpr (lies_in_memory<DerivedOf<Values>>) {
+  } else if constexpr (!std::same_as<TableFor<Values>, ExpressionTable<EigenOf<Values>>>) {
     return {transposed ? own.cols() : own.rows(),
             columns,
             {own.data(), transposed ? own.colStride() : own.rowStride(),
@@ -156,7 +169,7 @@ TableFor<Values> table_for(const Values& values, bool transposed) {
 /// A table that should have `columns` columns. If that is one, a row vector is read as a column.
 template <RealMatrix Values>
 TableFor<Values> make_table(const Values& values, Index columns) {
-  return table_for(values, Values::RowsAtCompileTime == 1 && columns == 1);
+  return table_for(values, EigenOf<Values>::RowsAtCompileTime == 1 && columns == 1);
 }
 
 /// An argument that has made its own table.

@@ -25,8 +25,13 @@ inline double checked_prediction_weight(const double& weight, Index row) {
 }
 
 /// Fails if these weights leave a new observation's at 1, and that cannot be meant.
-template <RowWeights W>
-void check_weights_given(const Tally& tally) {
+template <RowWeights W, class X>
+void check_weights_given(const Tally& tally, [[maybe_unused]] const X& x) {
+  if constexpr (MayWeigh<X>) {
+    if (x.has_own_weights()) {
+      return;
+    }
+  }
   constexpr double log_of_100 = 4.6051702;
   if (NoWeights<W> && std::abs(tally.log_weights) > log_of_100 * tally.count) {
     fail("the rows' precision weights are near ", std::exp(tally.log_weights / tally.count),

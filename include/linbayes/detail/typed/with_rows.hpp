@@ -41,6 +41,10 @@ ConstantTable make_weight_table(Value value, Index rows) {
 inline const SparseRoutes* routes_for(const Table& /*x*/) { return nullptr; }
 inline const SparseRoutes* routes_for(const SparseTable& /*x*/) { return &sparse_routes(); }
 
+/// Rows of a curve whose noise may vary.
+template <class X>
+concept MayWeigh = requires(const X& x) { x.has_own_weights(); };
+
 /// Calls `use` with the checked Rows of one call. `y` is null for predictions.
 template <class X, RowWeights W, std::invocable<const Rows&> Use>
 auto with_rows(const Layout& layout, const X& x, const Table* y, const W& weights, Use use) {
@@ -48,7 +52,13 @@ auto with_rows(const Layout& layout, const X& x, const Table* y, const W& weight
   const auto run = [&](const Table* weight_table) {
     const Rows rows{inputs, layout.kept, y, weight_table, W::kind, W::threads, routes_for(inputs)};
     rows.check_sizes(layout.inputs, layout.outputs);
-    return use(rows);
+    if constexpr (MayWeigh<X>) {
+      const Vector own = x.has_own_weights() ? x.weigh(rows) : Vector();
+      const MemoryTable<double> table = table_of(own.data(), own.size());
+      return use(x.has_own_weights() ? rows.with_weights(table, WeightKind::precision) : rows);
+    } else {
+      return use(rows);
+    }
   };
   if constexpr (W::kind == WeightKind::none) {
     return run(nullptr);

@@ -68,6 +68,17 @@ class WideForm {
     return leverage + one.outside[0];
   }
 
+  [[nodiscard]] LINBAYES_COLD double variance_of(Vector weights) const {
+    const Subspace& space = subspace();
+    Vector outside = space.scaled_row(weights.data());
+    Vector own = take_own(weights.data());
+    space.take_out(outside.data(), own.data() + space.first_coordinate());
+    for (Index j = 1; j < own.size(); ++j) {
+      own[j] += own[0] * origin_step(j);
+    }
+    return TallForm(reduced).variance_of(own) + squared_norm(outside.data(), outside.size());
+  }
+
   void project(const Rows& rows, Consumer consume) const {
     project_by(WideProjector(*wide, reduced.factor(), rows), rows, consume);
   }
@@ -104,10 +115,16 @@ class WideForm {
                      ? from[coefficients.size() + output] - origin()[1 + space.inputs() + output]
                      : 0;
     for (Index j = 1; j < coefficients.size(); ++j) {
-      const double to = j < space.first_coordinate() ? origin()[1 + item(space.own, j - 1)] : 0;
-      sum += (to - from[j]) * coefficients[j];
+      sum += origin_step(j) * coefficients[j];
     }
     return sum;
+  }
+
+  /// From the reduced factor's origin to `origin()`, in its column j.
+  [[nodiscard]] double origin_step(Index j) const {
+    const Subspace& space = subspace();
+    return (j < space.first_coordinate() ? origin()[1 + item(space.own, j - 1)] : 0) -
+           reduced.factor().origin()[j];
   }
 };
 
