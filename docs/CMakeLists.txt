@@ -15,7 +15,7 @@ endfunction()
 
 read_snippets(${PROJECT_SOURCE_DIR}/README.md readme)
 string(REPLACE "int main()" "static void readme()" source "${readme}")
-string(APPEND source "#include <linbayes/io/print.hpp>\n#include <linbayes/io/serialize.hpp>\n#include <linbayes/io/svg.hpp>\n#include <random>\n")
+string(APPEND source "#include <linbayes/io/print.hpp>\n#include <linbayes/io/serialize.hpp>\n#include <linbayes/io/svg.hpp>\n#include <random>\n#include <vector>\n")
 set(calls "readme();\n")
 
 file(GLOB pages CONFIGURE_DEPENDS *.md)

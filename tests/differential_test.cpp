@@ -215,7 +215,7 @@ inline void check_seed(Index seed, double budget) {
 
 }  // namespace differential
 
-TEST_CASE("every route agrees with a precise oracle on ordinary rows") {
+TEST_CASE("every route agrees with a precise oracle on ordinary rows", "[oracle]") {
   const Index seed = GENERATE(range(0, 160));
   differential::check_seed(seed, seed % 10 == 9 ? 7e6 : 1.5e6);
 }

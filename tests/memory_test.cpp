@@ -168,7 +168,7 @@ TEST_CASE("when memory runs out, everything else says so and stays as it was", "
   CHECK_READING(lb::check(curve, x, y));
   CHECK_READING(lb::fit_robust(x, y));
   CHECK_READING(lb::skip_missing(x, y));
-  CHECK_READING(lb::invert(lb::fit(x, x), 0, {-1, 1}).interval(0.9));
+  CHECK_READING(lb::invert(lb::fit(x, x.col(0)), 0, {-1, 1}).interval(0.9));
   CHECK_READING(lb::fit(x, y, lb::VaryingNoise(lb::Linear(1))).predict(x));
   CHECK_READING(curve.coefficients().log_pdf(VectorXd::Ones(7)));
   CHECK_READING(

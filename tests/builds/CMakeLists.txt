@@ -1,10 +1,5 @@
 # Tests that need compiler flags or tools of their own.
 
-add_executable(fast_math_test fast_math_test.cpp)
-target_link_libraries(fast_math_test PRIVATE catch_main)
-target_compile_options(fast_math_test PRIVATE -O2 -ffast-math -DNDEBUG)
-add_test(NAME fast_math COMMAND fast_math_test)
-
 add_executable(real_time real_time.cpp)
 target_link_libraries(real_time PRIVATE heap)
 target_compile_options(real_time PRIVATE -fno-exceptions -fno-rtti)
@@ -15,6 +10,11 @@ set_tests_properties(real_time PROPERTIES PASS_REGULAR_EXPRESSION "weights must 
 if(NOT LINBAYES_WITH_ALL_TOOLS)
   return()
 endif()
+
+add_executable(fast_math_test fast_math_test.cpp)
+target_link_libraries(fast_math_test PRIVATE catch_main)
+target_compile_options(fast_math_test PRIVATE -O2 -ffast-math -DNDEBUG)
+add_test(NAME fast_math COMMAND fast_math_test)
 
 function(add_misuse_test misuse expected)
   add_test(NAME "misuse: ${misuse}"

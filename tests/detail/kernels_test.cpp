@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <linbayes/detail/kernels/bidiagonalize.hpp>
 #include <linbayes/detail/kernels/pack.hpp>
+#include <linbayes/detail/kernels/packet.hpp>
 #include <linbayes/detail/linalg/roots.hpp>
 
 #include "support/data.hpp"
@@ -34,7 +35,7 @@ struct EightWide {
 struct OnEigen {
   template <class Kernel, class... Arguments>
   static auto run(Arguments... arguments) {
-    return Kernel::template run<detail::Lanes<Eigen::Array2d>>(arguments...);
+    return Kernel::template run<detail::Lanes<detail::Packet<2>>>(arguments...);
   }
 };
 

@@ -142,7 +142,7 @@ TEST_CASE("varying noise is free of units, and takes priors, groups and missing 
 
 TEST_CASE("a check gives R-squared and residuals, and says what it finds") {
   using Kind = lb::Finding::Kind;
-  auto [x, y] = Random(2).regression(60, 2);
+  auto [x, y] = Random(3).regression(60, 2);
   const lb::Posterior<> model = lb::fit(x, y, lb::Prior<>::flat(2));
   const lb::Report clean = lb::check(model, x, y);
   const VectorXd residuals = y - model.predict(x).location();

@@ -59,14 +59,14 @@ struct Lanes {
 
   /// For a value with several uses. Given the choice, g++ reads it from memory again for each.
   LINBAYES_INLINE static Lanes load_once(const double* source) {
-#ifdef LINBAYES_NO_VECTOR_TYPES
-    return load(source);
-#else
-    struct [[gnu::packed, gnu::may_alias]] Unaligned {
-      Register values;
-    };
-    return {reinterpret_cast<const volatile Unaligned*>(source)->values};
-#endif
+    if constexpr (is_packet) {
+      return load(source);
+    } else {
+      struct [[gnu::packed, gnu::may_alias]] Unaligned {
+        Register values;
+      };
+      return {reinterpret_cast<const volatile Unaligned*>(source)->values};
+    }
   }
 
   LINBAYES_INLINE void store(double* target) const {
