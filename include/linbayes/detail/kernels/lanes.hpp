@@ -148,7 +148,7 @@ struct NarrowKernel {};
 #ifdef LINBAYES_NO_VECTOR_TYPES
 using PortableLanes = Lanes<Packet<2>>;
 using FourLanes = Lanes<Packet<4>>;
-
+using EightLanes = Lanes<Packet<8>>;
 #else
 using PortableLanes = Lanes<double __attribute__((vector_size(16)))>;
 using FourLanes = Lanes<double __attribute__((vector_size(32)))>;
