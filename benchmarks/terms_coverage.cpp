@@ -10,12 +10,15 @@ namespace lb = linbayes;
 namespace study = terms_study;
 
 int main() {
-  std::println("\n| Effects' bands | wave | bump | line | nothing |\n|---|--:|--:|--:|--:|");
+  std::println(
+      "\n| Effects' bands | wave | bump | line | nothing | their sum |\n|---|--:|--:|--:|--:|--:|");
   for (const int rows : {50, 200, 1000}) {
     for (const double size : {0.5, 5.0}) {
-      const Eigen::Vector4d covered = study::cover_effects(rows, size, 300);
-      std::print("| {} rows, effects of size {:g} | {:.2f} | {:.2f} | {:.2f} | {:.2f} |\n", rows,
-                 size, covered[0], covered[1], covered[2], covered[3]);
+      std::print("| {} rows, effects of size {:g} |", rows, size);
+      for (const double covered : study::cover_effects(rows, size, 300)) {
+        std::print(" {:.2f} |", covered);
+      }
+      std::println("");
     }
   }
 

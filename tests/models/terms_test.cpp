@@ -28,6 +28,37 @@ inline lb::Basis multilevel(Index levels) {
   return lb::Linear(1) + lb::BSpline(6).on({1}) + groups + groups * lb::Linear(1);
 }
 
+/// The scales of the spline's effect in that model, from dense algebra: its root mean square error
+/// once its bends' prior has been loosened until the log evidence has fallen by 0.75.
+inline VectorXd loosened_scales(const lb::Curve<>& curve, const MatrixXd& centred, const Data& data,
+                                const VectorXd& w) {
+  MatrixXd design = MatrixXd::Ones(w.size(), 1 + curve.basis().size());
+  design.rightCols(curve.basis().size()) = curve.basis().expand(data.x);
+  const MatrixXd gram = design.transpose() * w.asDiagonal() * design;
+  const VectorXd moments = design.transpose() * w.cwiseProduct(data.y);
+  const MatrixXd identity = MatrixXd::Identity(gram.rows(), gram.rows());
+  const auto loosened = [&](double factor) {
+    MatrixXd prior = curve.prior().precision();
+    prior.block(3, 3, 7, 7) /= factor;
+    return Eigen::LLT<MatrixXd>(MatrixXd(gram + prior));
+  };
+  const double noise = curve.posterior().coefficients().scale_matrix()(2, 2) /
+                       MatrixXd(loosened(1).solve(identity))(2, 2);
+  const auto evidence = [&](double factor) {
+    const auto root = loosened(factor);
+    return moments.dot(root.solve(moments)) / noise / 2 - 3.5 * std::log(factor) -
+           root.matrixLLT().diagonal().array().log().sum();
+  };
+  double eighths = 0;
+  while (eighths < 63 && evidence(std::exp2((eighths + 1) / 8)) > evidence(1) - 0.75) {
+    ++eighths;
+  }
+  const MatrixXd covariance = loosened(std::exp2(eighths / 8)).solve(identity);
+  const VectorXd shift = covariance * moments - loosened(1).solve(moments);
+  const MatrixXd spread = centred * covariance.block(2, 2, 8, 8) * centred.transpose();
+  return (noise * spread.diagonal() + (centred * shift.segment(2, 8)).cwiseAbs2()).cwiseSqrt();
+}
+
 }  // namespace terms_test
 
 TEST_CASE("lines, groups and products have the functions that they name") {
@@ -154,7 +185,7 @@ TEST_CASE("a surface is found beside its margins") {
   CHECK(terms_study::share_covered(latent, truth) > 0.88);
 }
 
-TEST_CASE("effects are centred, add up to the fit, and have their coefficients' variance") {
+TEST_CASE("effects are centred, add up to the fit, and allow for the doubt in a tuned prior") {
   const Index levels = GENERATE(5, 200);  // The second is wide.
   const auto [x, y] = terms_test::grouped(100, levels);
   const VectorXd w = Random(1).weights(100);
@@ -170,8 +201,16 @@ TEST_CASE("effects are centred, add up to the fit, and have their coefficients' 
   const MatrixXd values = curve.basis().expand(x).middleCols(1, 8);
   const MatrixXd centred = values.rowwise() - w.transpose() * values / w.sum();
   const MatrixXd scales = curve.posterior().coefficients().scale_matrix().block(2, 2, 8, 8);
+  const VectorXd given_prior = (centred * scales * centred.transpose()).diagonal().cwiseSqrt();
   CHECK(relative_error(curve.effect(1, x).scale(),
-                       (centred * scales * centred.transpose()).diagonal().cwiseSqrt()) < 1e-8);
+                       terms_test::loosened_scales(curve, centred, {x, y}, w)) < 1e-8);
+  CHECK((curve.effect(1, x).scale() - given_prior).minCoeff() > 0);
+  const lb::Curve<> given = lb::fit(
+      curve.basis(), x, y,
+      lb::Prior<>::diagonal(curve.prior().precision().diagonal().tail(curve.basis().size())),
+      lb::precision_weights(w));
+  const VectorXd ratios = given.effect(1, x).scale().cwiseQuotient(given_prior);
+  CHECK(ratios.maxCoeff() - ratios.minCoeff() < 1e-8);
   CHECK_INVALID(curve.effect(4, x), "the part", "less than 4");
 
   MatrixXd both(100, 2);

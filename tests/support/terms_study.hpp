@@ -27,11 +27,12 @@ inline double root_mean_square(const Eigen::VectorXd& values) {
   return std::sqrt(values.array().square().mean());
 }
 
-/// The coverage of bands for the effects of a wave, a bump, a line and nothing, over the rows.
-inline Eigen::Vector4d cover_effects(Index rows, double size, int fits) {
+/// The coverage of bands for the effects of a wave, a bump, a line and nothing, over the rows. The
+/// last is that of their sum's band.
+inline Eigen::Vector<double, 5> cover_effects(Index rows, double size, int fits) {
   Simulation draw(rows);
   const lb::Basis spline = lb::BSpline(20);
-  Eigen::Vector4d covered = Eigen::Vector4d::Zero();
+  Eigen::Vector<double, 5> covered = Eigen::Vector<double, 5>::Zero();
   for (int fit = 0; fit < fits; ++fit) {
     const Eigen::MatrixXd x = draw.normal(rows, 4).array().tanh();
     Eigen::MatrixXd effects(rows, 4);
@@ -43,6 +44,7 @@ inline Eigen::Vector4d cover_effects(Index rows, double size, int fits) {
     for (Index k = 0; k < 4; ++k) {
       covered[k] += share_covered(curve.effect(k, x), effects.col(k)) / fits;
     }
+    covered[4] += share_covered(curve.latent(x), effects.rowwise().sum()) / fits;
   }
   return covered;
 }

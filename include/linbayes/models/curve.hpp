@@ -177,17 +177,22 @@ class Curve {
 
   /// What one part of the basis's sum adds at each row of x, less its mean over the rows seen.
   /// Without an intercept nothing is taken off. x has all the columns, but only the part's own
-  /// matter.
+  /// matter. A self-tuned part's band allows for the doubt in its precisions.
+
   template <RealMatrix X, detail::NoWeights W = Unweighted>
   [[nodiscard]] typename Linear::LatentBatch effect(Index part, const X& x) const {
     detail::check_index("the part", part, basis_.parts());
     detail::check_proper(state());
-    return detail::with_memory(state().peak(), [&] {
+    return detail::with_memory(state().peak() + detail::Need::of(detail::rows_of(x)), [&] {
       const detail::Vector means = detail::input_means(state());
-      const detail::Centre centre(state(), means);
+      detail::Centre centre(state(), means);
       const auto alone =
           detail::Access::make<Basis>(detail::isolate_part(functions(), part, means));
       return detail::with_expanded(x, alone, [&](const auto& rows) {
+        centre.doubt =
+            detail::with_rows(linear_.layout(), rows, nullptr, W(), [&](const detail::Rows& own) {
+              return detail::tuning_doubt(functions(), part, state(), means, centre.leverage, own);
+            });
         auto batch = linear_.project(rows, W(), detail::Target::latent, &centre);
         return linear_.distributions(batch);
       });

@@ -68,6 +68,11 @@ LINBAYES_ENTRY BasisState extend(const BasisState& basis, const double* lower, c
 /// The functions of part k, with the others held at these values.
 LINBAYES_ENTRY BasisState isolate_part(const BasisState& basis, Index k, const Vector& values);
 
+/// For each row of part k alone, the leverage that allows for the doubt in its tuned precisions.
+/// `centre` is the leverage at the inputs' means.
+LINBAYES_ENTRY Vector tuning_doubt(const BasisState& basis, Index k, const PosteriorState& state,
+                                   const Vector& means, double centre, const Rows& rows);
+
 /// `inputs` has a name for each column of x.
 LINBAYES_ENTRY CurveReport report_on(const BasisState& basis, const PosteriorState& state,
                                      const std::vector<std::string>& inputs);
@@ -97,4 +102,5 @@ LINBAYES_ENTRY BasisState follow_rows(BasisState basis, PosteriorState& posterio
 #include "linbayes/detail/bases/lengths.hpp"
 #include "linbayes/detail/bases/report.hpp"
 #include "linbayes/detail/bases/stand_ins.hpp"
+#include "linbayes/detail/bases/tuning_doubt.hpp"
 #endif

@@ -8,9 +8,16 @@
 
 #include "linbayes/detail/bases/basis_state.hpp"
 #include "linbayes/detail/bases/make_set.hpp"
+#include "linbayes/detail/posterior/posterior_state.hpp"
 #include "linbayes/detail/tuning/results.hpp"
 
 namespace linbayes::detail {
+
+/// Whether the default fit chose a precision for each of the basis's terms.
+inline bool has_tuned_terms(const BasisState& basis, const PosteriorState& state) {
+  return state.prior->spent.dof > 0 && !state.factored.widening &&
+         state.terms().size() == 1 + basis.size && state.factored.is_proper();
+}
 
 /// The functions of each term of part k. A product's terms are those of its sets, multiplied out.
 inline std::vector<Indices> terms_of(const BasisState& basis, Index k) {

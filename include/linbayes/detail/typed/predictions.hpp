@@ -73,6 +73,7 @@ void write_fitted(const Projected& block, Scalar* matrix, Index rows) {
 struct Centre {
   Vector fitted;
   double leverage;
+  Vector doubt;  ///< For each row, a leverage to add.
 
   Centre(const PosteriorState& state, const Vector& means)
       : fitted(state.outputs()),
@@ -81,7 +82,7 @@ struct Centre {
 
   LINBAYES_OUTLINE void subtract_from(const Projected& block) const {
     for (Index i = 0; i < block.inputs.rows; ++i) {
-      block.leverages[i] = std::max(block.leverages[i] - leverage, 0.0);
+      block.leverages[i] = std::max(block.leverages[i] - leverage, 0.0) + doubt[block.first + i];
       for (Index output = 0; output < fitted.size(); ++output) {
         block.shortfalls.column(output)[i] += fitted[output];
       }
