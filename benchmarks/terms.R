@@ -11,7 +11,7 @@ dyn.load(file.path(arguments[1], "libterms_bridge.so"))
 # Predictions are a matrix of locations, scales and degrees of freedom.
 ours <- function(x, y, new_x, kinds, harmonics = 0) {
   sizes <- as.integer(c(nrow(x), nrow(new_x), ncol(x), harmonics))
-  .C("fit_and_predict", sizes, as.integer(kinds), as.double(rbind(x, new_x)), as.double(y),
+  .C("predict_by_terms", sizes, as.integer(kinds), as.double(rbind(x, new_x)), as.double(y),
      out = matrix(0, nrow(new_x), 3))$out
 }
 theirs <- function(model, rows) {
@@ -112,7 +112,7 @@ speed <- function() {
   header("Whole fits, ms", "linbayes", "peer", "ratio")
   compare <- function(name, x, y, kinds, peer) {
     sizes <- as.integer(c(nrow(x), 0, ncol(x), 0))
-    times <- c(best_time(function() .C("fit_and_predict", sizes, as.integer(kinds), x, y, 0, NAOK = TRUE)), best_time(peer))
+    times <- c(best_time(function() .C("predict_by_terms", sizes, as.integer(kinds), x, y, 0, NAOK = TRUE)), best_time(peer))
     row_of(name, formatC(times, 3, format = "fg", big.mark = ","), sprintf("**%.1fx**", times[2] / times[1]))
   }
   count <- function(n) formatC(n, format = "d", big.mark = ",")

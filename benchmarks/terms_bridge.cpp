@@ -25,8 +25,8 @@ lb::Basis basis_of(const int* kinds, int inputs, int harmonics) {
 
 /// `sizes` has the rows to fit, the rows after them to predict, the inputs, and the harmonics of a
 /// season of period 1 in the first. Writes the new rows' locations, scales and degrees of freedom.
-extern "C" void fit_and_predict(const int* sizes, const int* kinds, const double* x,
-                                const double* y, double* predictions) {
+extern "C" void predict_by_terms(const int* sizes, const int* kinds, const double* x,
+                                 const double* y, double* predictions) {
   const Eigen::Map<const Eigen::MatrixXd> all(x, sizes[0] + sizes[1], sizes[2]);
   const auto curve = lb::fit(basis_of(kinds, sizes[2], sizes[3]), all.topRows(sizes[0]),
                              Eigen::VectorXd::Map(y, sizes[0]));

@@ -5,7 +5,8 @@ add_library(linbayes_compiled STATIC EXCLUDE_FROM_ALL ${CMAKE_CURRENT_LIST_DIR}/
 add_library(linbayes::compiled ALIAS linbayes_compiled)
 target_link_libraries(linbayes_compiled PUBLIC linbayes::linbayes)
 target_compile_definitions(linbayes_compiled INTERFACE LINBAYES_COMPILED PRIVATE LINBAYES_COMPILING)
-set_target_properties(linbayes_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME compiled)
+set_target_properties(linbayes_compiled PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_NAME compiled
+                                                   CXX_SCAN_FOR_MODULES OFF)
 
 # So that a consumer can export a target that links it. The package builds it anew wherever it is found.
 install(TARGETS linbayes_compiled EXPORT linbayesCompiled

@@ -63,6 +63,7 @@ void check_changing(const std::string& name, const Model& original,
 
 /// Takes and drops all that is written.
 struct Sink : std::streambuf {
+ protected:
   int_type overflow(int_type byte) override { return byte; }
 };
 

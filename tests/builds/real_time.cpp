@@ -81,9 +81,13 @@ bool counter_sees_every_allocator() {
   struct alignas(128) Aligned {};
   void* volatile seen = nullptr;
   return count_allocations([&] {
-           seen = std::make_unique<int>().get();
-           seen = std::make_unique<Aligned>().get();
-           seen = Eigen::VectorXd(3).data();
+           const auto plain = std::make_unique<int>();
+           const auto aligned = std::make_unique<Aligned>();
+           Eigen::VectorXd vector(3);
+           seen = plain.get();
+           seen = aligned.get();
+           seen = vector.data();
+           seen = nullptr;
          }) == 3;
 }
 

@@ -61,6 +61,7 @@ TEST_CASE("members of structs are read in place, and rows with a NaN can be skip
   x.col(0) = (10 * x.col(0)).array().round();
   x(3, 1) = y[11] = not_a_number;
   std::vector<Row> rows;
+  rows.reserve(20);
   for (Index i = 0; i < 20; ++i) {
     rows.push_back({static_cast<int>(x(i, 0)), x(i, 1), static_cast<float>(y[i])});
   }

@@ -151,6 +151,7 @@ TEST_CASE("a save that cannot finish is an error") {
       fails_with<lb::IoError>([&] { lb::save(unopened, lb::Summary<>(1)); }, {"could not write"}));
 
   struct FullDisk : std::stringbuf {
+   protected:
     int sync() override { return -1; }
   } disk;
   std::ostream full(&disk);

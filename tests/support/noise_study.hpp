@@ -133,36 +133,39 @@ inline Eigen::Vector2d cover_varying(Index rows, bool is_linear, int fits) {
   return covered;
 }
 
-/// Of runs with click rates of 5% and 15%, how many give the better arm under a tenth of their
-/// second half. An arm is tried blindly until its model has a scale, if `waits`. Arms have a model
+/// Whether a run with click rates of 5% and 15% gives the better arm under a tenth of its second
+/// half. An arm is tried blindly until its model has a scale, if it `waits`. Arms have a model
 /// each, unless they `share` one.
-inline int count_starved(int runs, double unit, bool share, bool waits) {
+inline bool starves(std::mt19937_64 engine, double unit, bool share, bool waits) {
   constexpr int rounds = 1000;
+  using Model = lb::Posterior<double, 2>;
+  const Model start(lb::Prior<double, 2>::ridge(2, 1, lb::Intercept::no));
+  std::array models{start, start};
+  const auto hope = [&](const Model& model, Index arm) {
+    const bool is_ready = waits ? model.has_scale() : model.is_proper();
+    return is_ready ? model.sample(engine).coefficients[arm]
+                    : unit * static_cast<double>(10 + engine() % 1000);
+  };
+  int late = 0;
+  for (int round = 0; round < rounds; ++round) {
+    const double first = hope(models[0], 0);
+    const Index arm = hope(models[1], 1) > first ? 1 : 0;
+    const double reward = engine() % 100 < (arm == 1 ? 15U : 5U) ? unit : 0;
+    for (Index k = 0; Model& model : models) {
+      if (k++ == arm || share) {
+        model.update_one(Eigen::Vector2d::Unit(arm), reward);
+      }
+    }
+    late += round >= rounds / 2 && arm == 1 ? 1 : 0;
+  }
+  return late < rounds / 20;
+}
+
+inline int count_starved(int runs, double unit, bool share, bool waits) {
   int starved = 0;
   for (int run = 0; run < runs; ++run) {
-    std::mt19937_64 engine(static_cast<std::uint64_t>(run));
-    using Model = lb::Posterior<double, 2>;
-    const Model start(lb::Prior<double, 2>::ridge(2, 1, lb::Intercept::no));
-    std::array models{start, start};
-    int late = 0;
-    for (int round = 0; round < rounds; ++round) {
-      Eigen::Vector2d hopes;
-      for (Index arm = 0; Model& model : models) {
-        const bool is_ready = waits ? model.has_scale() : model.is_proper();
-        hopes[arm] = is_ready ? model.sample(engine).coefficients[arm]
-                              : unit * static_cast<double>(10 + engine() % 1000);
-        ++arm;
-      }
-      const Index arm = hopes[1] > hopes[0] ? 1 : 0;
-      const double reward = engine() % 100 < (arm == 1 ? 15U : 5U) ? unit : 0;
-      for (Index k = 0; Model& model : models) {
-        if (k++ == arm || share) {
-          model.update_one(Eigen::Vector2d::Unit(arm), reward);
-        }
-      }
-      late += round >= rounds / 2 && arm == 1 ? 1 : 0;
-    }
-    starved += late < rounds / 20 ? 1 : 0;
+    starved +=
+        starves(std::mt19937_64(static_cast<std::uint64_t>(run)), unit, share, waits) ? 1 : 0;
   }
   return starved;
 }

@@ -54,8 +54,8 @@ namespace detail {
 /// What a deleted overload takes, so that the compiler's one line says what is wrong.
 struct Wrap_them_in_precision_weights_or_count_weights {  // NOLINT(readability-identifier-naming)
   template <RealVector Values>
-  Wrap_them_in_precision_weights_or_count_weights(
-      const Values& /*weights*/);  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Wrap_them_in_precision_weights_or_count_weights(const Values& /*weights*/);
 };
 using BareWeights = Wrap_them_in_precision_weights_or_count_weights;
 

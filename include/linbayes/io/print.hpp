@@ -99,11 +99,12 @@ void print_coefficients(std::ostream& out, const CoefficientPrior& prior, const 
     }
     const StudentT<Scalar> t = coefficients.marginal(prior.coefficient_index(column));
     const auto [lower, upper] = t.interval(level);
-    rows.push_back(
-        {column == 0 ? "(intercept)" : *item(report.functions, prior.selection()[column - 1]),
-         text_to_scale(t.location(), t.scale()), text(t.scale()), text_to_scale(lower, t.scale()),
-         text_to_scale(upper, t.scale()),
-         text(std::lround(100 * shares[prior.coefficient_index(column)]), '%')});
+    rows.push_back({column == 0
+                        ? "(intercept)"
+                        : item(report.functions, prior.selection()[column - 1]).value_or(""),
+                    text_to_scale(t.location(), t.scale()), text(t.scale()),
+                    text_to_scale(lower, t.scale()), text_to_scale(upper, t.scale()),
+                    text(std::lround(100 * shares[prior.coefficient_index(column)]), '%')});
   }
   print_table(out, rows);
 }

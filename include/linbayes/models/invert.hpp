@@ -43,7 +43,7 @@ class Inversion {
   [[nodiscard]] Interval<double> interval(double level) const {
     detail::check_probability("level", level);
     const auto holds = [level](double rank) { return std::abs(rank - 0.5) <= level / 2; };
-    const auto end = [&](auto first, auto last) {
+    const auto end = [&](const auto& first, const auto& last) {
       const auto found = std::find_if(
           first, last, [&](const Point& point) { return point.x == median_ || holds(point.rank); });
       return found == first ? found->x : boundary(found->x, (found - 1)->x, holds);

@@ -61,8 +61,9 @@ struct AlignedMemory {
       fail_memory(Need::of(doubles));
     }
     constexpr std::size_t alignment = line * sizeof(double);
-    start = static_cast<double*>(whole) +
-            (alignment - reinterpret_cast<std::uintptr_t>(whole) % alignment) / sizeof(double);
+    const std::size_t skipped =
+        (alignment - reinterpret_cast<std::uintptr_t>(whole) % alignment) / sizeof(double);
+    start = static_cast<double*>(whole) + skipped;
   }
 };
 

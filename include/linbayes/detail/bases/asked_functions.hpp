@@ -52,8 +52,9 @@ inline void append_steps(CoefficientChange& change, const Steps& steps, const Ba
         first + item(basis.starts, k) + other / later * later * size + other % later;
     for (const auto [target, source, weight] : steps) {
       if (target > 0 || margin) {
-        change.steps.push_back({target > 0 ? start + (target - 1) * later : first + *margin + other,
-                                start + (source - 1) * later, weight});
+        change.steps.push_back(
+            {target > 0 ? start + (target - 1) * later : first + margin.value_or(0) + other,
+             start + (source - 1) * later, weight});
       }
     }
   }

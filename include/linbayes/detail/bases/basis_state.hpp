@@ -47,7 +47,7 @@ struct BasisPart {
   /// For each of its functions, `fold(earlier, set, j)` over the sets, from `start`. Here j is the
   /// function of that set.
   template <class Value, std::invocable<const Value&, const FunctionSet&, Index> Fold>
-  [[nodiscard]] std::vector<Value> fold_functions(Value start, const Fold& fold) const {
+  [[nodiscard]] std::vector<Value> fold_functions(const Value& start, const Fold& fold) const {
     std::vector<Value> values(size() > 0 ? 1 : 0, start);
     for (const FunctionSet& set : sets) {
       for (const Value& earlier : std::exchange(values, {})) {

@@ -80,7 +80,12 @@ struct FunctionSet {
   }
 
   /// Functions of one term share a precision when they are tuned.
-  [[nodiscard]] Index term_count() const { return is<Smooth>() ? 2 : (shares_unit ? 1 : size()); }
+  [[nodiscard]] Index term_count() const {
+    if (is<Smooth>()) {
+      return 2;
+    }
+    return shares_unit ? 1 : size();
+  }
   [[nodiscard]] Index term_of(Index j) const { return std::min(j, term_count() - 1); }
 
   /// Of its first input.

@@ -33,7 +33,7 @@ inline void place_knots(FunctionSet& set, const std::vector<double>& values) {
   for (Index i = 1; i < splines.spans(); ++i) {
     const double probability = static_cast<double>(i) / static_cast<double>(splines.spans());
     knots[i] = (quantile_of(values, probability) - set.centre[0]) / set.radius[0];
-    if (!(knots[i - 1] < knots[i] && knots[i] < 1)) {
+    if (const bool rises = knots[i - 1] < knots[i] && knots[i] < 1; !rises) {
       return;
     }
   }

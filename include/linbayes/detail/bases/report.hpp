@@ -53,6 +53,15 @@ class Namer {
     return (set.is<Smooth>() && j == 0 ? "line" : stems.at(set.functions.index())) + arguments(set);
   }
 
+  /// One of those for each function of a part.
+  [[nodiscard]] std::vector<std::string> names(const BasisPart& part,
+                                               decltype(&Namer::term) name) const {
+    return part.fold_functions(
+        std::string(), [&](const std::string& earlier, const FunctionSet& set, Index j) {
+          return earlier + (earlier.empty() ? "" : " * ") + (this->*name)(set, j);
+        });
+  }
+
  private:
   [[nodiscard]] std::string arguments(const FunctionSet& set) const {
     std::string text;
@@ -99,21 +108,14 @@ LINBAYES_COLD inline Vector term_deviations(const PosteriorState& state, const I
 LINBAYES_ENTRY CurveReport report_on(const BasisState& basis, const PosteriorState& state,
                                      const std::vector<std::string>& inputs) {
   const Namer namer(inputs);
-  const bool has_terms = state.prior->spent.dof > 0 && !state.factored.widening &&
-                         state.terms().size() == 1 + basis.size && state.factored.is_proper();
+  const bool has_terms = has_tuned_terms(basis, state);
   const Vector shares = has_terms ? data_shares(state, nullptr) : Vector();
   CurveReport report;
   for (Index k = 0; k < std::ssize(basis.parts); ++k) {
     const BasisPart& part = item(basis.parts, k);
-    const auto names_by = [&](auto name) {
-      return part.fold_functions(
-          std::string(), [&](const std::string& earlier, const FunctionSet& set, Index j) {
-            return earlier + (earlier.empty() ? "" : " * ") + (namer.*name)(set, j);
-          });
-    };
     const bool is_listed = !has_terms || !is_opaque(part);
     const std::vector<int> is_asked = part.asked_marks();
-    for (Index j = 0; std::string& name : names_by(&Namer::function)) {
+    for (Index j = 0; std::string& name : namer.names(part, &Namer::function)) {
       report.functions.push_back(is_listed && item(is_asked, j) > 0 ? std::optional(std::move(name))
                                                                     : std::nullopt);
       ++j;
@@ -123,7 +125,7 @@ LINBAYES_ENTRY CurveReport report_on(const BasisState& basis, const PosteriorSta
     if (!has_terms) {
       continue;
     }
-    const std::vector<std::string> names = names_by(&Namer::term);
+    const std::vector<std::string> names = namer.names(part, &Namer::term);
     for (const Indices& term : terms_of(basis, k)) {
       double parameters = 0;
       for (const Index j : term) {

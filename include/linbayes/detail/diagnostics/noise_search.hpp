@@ -59,7 +59,8 @@ class NoiseSearch {
       lowest = std::min(lowest, next);
       highest = std::max(highest, next);
     }
-    return ++steps_ == 20 || (steps_ > 1 && moved < square(0.02) * rows);
+    ++steps_;
+    return steps_ == 20 || (steps_ > 1 && moved < square(0.02) * rows);
   }
 
   Vector weights;  ///< The given ones, over the variances.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "linbayes/detail/base/fail.hpp"
@@ -74,7 +75,7 @@ class WordReader {
 
   Index integer(Index most) {
     const Word value = next();
-    expect(most >= 0 && value <= static_cast<Word>(most), "a size or an index is out of range");
+    expect(std::cmp_less_equal(value, most), "a size or an index is out of range");
     return static_cast<Index>(value);
   }
 

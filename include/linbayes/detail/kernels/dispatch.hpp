@@ -36,7 +36,7 @@ auto run_portable(const Arguments&... arguments) {
   return Kernel::template run<L>(arguments...);
 }
 
-inline InstructionSet best_instruction_set() {
+inline InstructionSet best_instruction_set() noexcept {
 #ifdef LINBAYES_X86_DISPATCH
   __builtin_cpu_init();
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {

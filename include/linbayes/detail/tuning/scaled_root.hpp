@@ -30,10 +30,11 @@ class ScaledRoot {
         ++row;
       }
     }
-    double* entry = residuals();
+    double* const entries = residuals();
+    Index next = 0;
     for (Index j = 1 + inputs_; j < factor.size(); ++j) {
       for (Index i = 1 + inputs_; i < factor.size(); ++i) {
-        *entry++ = factor.root(i, j);
+        entries[next++] = factor.root(i, j);
       }
     }
   }

@@ -10,7 +10,7 @@
 #include "linbayes/detail/linalg/rank.hpp"
 #include "linbayes/detail/linalg/roots.hpp"
 #include "linbayes/detail/math/evidence.hpp"
-#include "linbayes/detail/prior/make_prior.hpp"
+#include "linbayes/detail/prior/entry_points.hpp"
 #include "linbayes/detail/tuning/column_sizes.hpp"
 #include "linbayes/detail/tuning/scaled_root.hpp"
 

@@ -87,10 +87,10 @@ LINBAYES_COLD inline Matrix span_rows(WideRows& wide, Index first, Index end) {
 }
 
 /// Gives a reduced posterior the last coordinates of this prior, at which its rows were 0.
-LINBAYES_COLD inline void add_coordinates(FactoredPosterior& reduced, SharedPrior prior) {
+LINBAYES_COLD inline void add_coordinates(FactoredPosterior& reduced, const SharedPrior& prior) {
   const Index place = reduced.first_output();
   const Index count = prior->coefficients.size() - place;
-  reduced.prior = std::move(prior);
+  reduced.prior = prior;
   Factor& factor = reduced.rows.factor;
   factor = factor.with_columns(place, count);
   for (Index j = place; j < place + count; ++j) {
