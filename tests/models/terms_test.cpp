@@ -211,6 +211,9 @@ TEST_CASE("effects are centred, add up to the fit, and allow for the doubt in a 
       lb::precision_weights(w));
   const VectorXd ratios = given.effect(1, x).scale().cwiseQuotient(given_prior);
   CHECK(ratios.maxCoeff() - ratios.minCoeff() < 1e-8);
+  lb::Curve<> faded = curve;
+  faded.forget(1 - 1e-12);
+  CHECK(relative_error(faded.effect(1, x).scale(), given_prior) < 1e-8);
   CHECK_INVALID(curve.effect(4, x), "the part", "less than 4");
 
   MatrixXd both(100, 2);

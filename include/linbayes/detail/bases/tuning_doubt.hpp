@@ -138,7 +138,9 @@ LINBAYES_ENTRY Vector tuning_doubt(const BasisState& basis, Index k, const Poste
   const Index first = item(basis.starts, k);
   const Index end = item(basis.starts, k + 1);
   Vector doubt(rows.size());
-  if (!has_tuned_terms(basis, state) || end - first > most_functions) {
+  // Forgetting moves the prior to the mean, which is then no longer drawn toward 0.
+  if (!has_tuned_terms(basis, state) || state.factored.has_history() ||
+      end - first > most_functions) {
     return doubt;
   }
   const Indices inputs = pooled_inputs(basis, k, state.terms());
