@@ -7,7 +7,14 @@ from pathlib import Path
 
 from timing import best_times, describe, figure, print_header, print_row
 
-BUILDS = ["g++ -O3", "g++ -O2", "g++ -O3 -march=native", "clang++-22 -O3", "clang++-22 -O2"]
+BUILDS = [
+    "g++ -O3",
+    "g++ -O2",
+    "g++ -O3 -march=native",
+    "clang++-22 -O3",
+    "clang++-22 -O2",
+    "g++ -O3 -mavx2 -mfma -DLINBAYES_NO_VECTOR_TYPES",
+]
 CASES = [
     *(
         ("linbayes", call, shape)
