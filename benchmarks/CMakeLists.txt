@@ -24,6 +24,7 @@ if(LINBAYES_MLPACK_PREFIX)
   add_executable(mlpack_benchmark mlpack_benchmark.cpp)
   target_include_directories(mlpack_benchmark SYSTEM PRIVATE ${LINBAYES_MLPACK_PREFIX}/include)
   target_compile_definitions(mlpack_benchmark PRIVATE ARMA_DONT_USE_WRAPPER)
+  target_compile_options(mlpack_benchmark PRIVATE -Wno-template-body) # For Debian's RapidJSON.
   target_link_libraries(mlpack_benchmark PRIVATE ${LINBAYES_MLPACK_PREFIX}/lib/libopenblas.so)
 
   find_package(dlib REQUIRED)

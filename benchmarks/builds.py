@@ -63,6 +63,7 @@ def print_compile_times() -> None:
         "On mlpack": (
             Path("benchmarks/mlpack_quickstart.cpp").read_text(),
             "-isystembuild/peers/mlpack/include",
+            "-Wno-template-body",
         ),
     }
     rounds = [[compile_seconds(*arguments) for arguments in programs.values()] for _ in range(3)]
