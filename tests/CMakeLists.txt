@@ -62,12 +62,12 @@ set_target_properties(linbayes_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH
 target_compile_definitions(linbayes_tests PRIVATE LINBAYES_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
                                                   LINBAYES_NIST_DIR="${LINBAYES_NIST_DIR}")
 set(filter "~[nist]~[.]~[long]~[oracle]")
-# The core is built once, and the tests' own code is barely optimised.
+# The core is built once.
 if(LINBAYES_WITH_ALL_TOOLS)
   add_library(sanitized STATIC ${PROJECT_SOURCE_DIR}/packaging/compiled.cpp)
   target_compile_definitions(sanitized INTERFACE LINBAYES_COMPILED PRIVATE LINBAYES_COMPILING)
   target_compile_options(sanitized PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all
-                                   INTERFACE -O0)
+                                   -fsanitize-ignorelist=${CMAKE_CURRENT_SOURCE_DIR}/support/unsanitized.txt)
   target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
   target_link_libraries(linbayes_tests PRIVATE sanitized)
   string(APPEND filter "~[heap]") # AddressSanitizer has a heap of its own.

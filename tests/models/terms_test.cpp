@@ -49,10 +49,14 @@ inline VectorXd loosened_scales(const lb::Curve<>& curve, const MatrixXd& centre
     return moments.dot(root.solve(moments)) / noise / 2 - 3.5 * std::log(factor) -
            root.matrixLLT().diagonal().array().log().sum();
   };
+  const double least = evidence(1) - 0.75;
   double eighths = 0;
-  while (eighths < 63 && evidence(std::exp2((eighths + 1) / 8)) > evidence(1) - 0.75) {
-    ++eighths;
+  for (const double step : {8.0, 1.0}) {
+    while (eighths + step < 64 && evidence(std::exp2((eighths + step) / 8)) > least) {
+      eighths += step;
+    }
   }
+
   const MatrixXd covariance = loosened(std::exp2(eighths / 8)).solve(identity);
   const VectorXd shift = covariance * moments - loosened(1).solve(moments);
   const MatrixXd spread = centred * covariance.block(2, 2, 8, 8) * centred.transpose();
