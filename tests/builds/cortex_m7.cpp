@@ -94,7 +94,7 @@ int main() {
                           (step % 100 == 99 ? 2.0F : 0.0F);
     depths[1].measure([] { model->forget(0.98); });
     lb::Interval<float> usual{reading, reading};
-    if (model->is_proper()) {
+    if (model && model->is_proper()) {
       depths[2].measure([&] { usual = model->predict_one(inputs).interval(1 - 1e-6); });
     }
     if (reading < usual.lower || reading > usual.upper) {

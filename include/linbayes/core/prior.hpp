@@ -160,8 +160,8 @@ class Prior {
     const detail::Matrix columns =
         detail::matrix_of(mean, Outputs == 1 && detail::rows_of(mean) == 1);
     const Index count = columns.rows();
-    const Index height = precision.rows();
-    if (height != count || precision.cols() != count ||
+    // NOLINTNEXTLINE(misc-redundant-expression): only for a square of fixed size.
+    if (precision.rows() != count || precision.cols() != count ||
         (count == 0 && intercept == Intercept::yes)) {
       detail::fail("precision must be square, with a row for each of the mean's ", count,
                    " coefficients (the intercept first, if any), but it is ", precision.rows(),
