@@ -1,6 +1,6 @@
 # Taking the library needs only CMake 3.22 and C++20. Working on it needs the versions checked below.
 cmake_minimum_required(VERSION 3.22...4.4)
-project(linbayes VERSION 0.1.0 DESCRIPTION "Bayesian linear regression on Eigen" LANGUAGES CXX)
+project(linbayes VERSION 0.2.0 DESCRIPTION "Bayesian linear regression on Eigen" LANGUAGES CXX)
 
 option(LINBAYES_BUILD_TESTS "Build the tests" OFF)
 option(LINBAYES_BUILD_EXAMPLES "Build the examples" OFF)

@@ -16,7 +16,7 @@ elseif(WAY STREQUAL "subdirectory")
   add_compile_definitions(WANTS_OWN_EIGEN)
   add_subdirectory(${CHECKOUT} linbayes)
 else()
-  find_package(linbayes 0.1 REQUIRED)
+  find_package(linbayes 0.2 REQUIRED)
 endif()
 
 add_executable(consumer main.cpp)
