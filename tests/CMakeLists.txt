@@ -25,6 +25,7 @@ add_executable(linbayes_tests
   core/wide_oracle_test.cpp
   core/wide_test.cpp
   detail/kernels_test.cpp
+  detail/local_bases_test.cpp
   detail/sparse_test.cpp
   detail/table_test.cpp
   diagnostics/diagnostics_test.cpp

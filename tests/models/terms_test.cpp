@@ -125,20 +125,6 @@ TEST_CASE("groups are pooled by their size, as restricted likelihood has it") {
                        between / (between + within)) < 0.03);
 }
 
-TEST_CASE("many levels take the sparse route, to the same model") {
-  const auto [x, y] = terms_test::grouped(1500, 120);
-  const VectorXd w = Random(1).weights(1500);
-  const lb::Curve<> curve = lb::fit(terms_test::multilevel(120), x, y, lb::precision_weights(w));
-  REQUIRE(lb::detail::Expanded(x, curve.basis()).table().is_sparse());
-  const MatrixXd values = curve.basis().expand(x);
-  const lb::Posterior<> dense = lb::fit(values, y, curve.prior(), lb::precision_weights(w));
-  CHECK(relative_error(curve.latent(x).location(), dense.latent(values).location()) < 1e-8);
-  CHECK(relative_error(curve.latent(x).scale(), dense.latent(values).scale()) < 1e-7);
-  CHECK(relative_error(lb::leave_one_out(curve, x, y, lb::precision_weights(w)).log_score(),
-                       lb::leave_one_out(dense, values, y, lb::precision_weights(w)).log_score()) <
-        1e-8);
-}
-
 TEST_CASE("groups' slopes and surfaces are free of the inputs' origins and units") {
   const auto [x, y] = terms_test::grouped(200, 8);
   const MatrixXd moved = (x * Eigen::Vector3d(-40, 1e-9, 1).asDiagonal()).rowwise() +

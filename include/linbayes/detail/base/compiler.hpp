@@ -17,6 +17,7 @@
 #define LINBAYES_COLD [[gnu::noinline, gnu::cold]]
 #define LINBAYES_UNROLL _Pragma("GCC unroll 12")
 #define LINBAYES_UNROLL_TWICE _Pragma("GCC unroll 2")
+#define LINBAYES_UNROLL_THRICE _Pragma("GCC unroll 3")
 #define LINBAYES_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #else  // MSVC, which unrolls short loops of known length unasked.
 #define LINBAYES_INLINE __forceinline
@@ -24,6 +25,7 @@
 #define LINBAYES_COLD __declspec(noinline)
 #define LINBAYES_UNROLL
 #define LINBAYES_UNROLL_TWICE
+#define LINBAYES_UNROLL_THRICE
 #define LINBAYES_PREFETCH(address)
 #define LINBAYES_NO_VECTOR_TYPES
 #endif

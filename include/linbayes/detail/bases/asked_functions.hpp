@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <iterator>
 #include <memory>
 #include <utility>
@@ -60,13 +61,13 @@ inline void append_steps(CoefficientChange& change, const Steps& steps, const Ba
   }
 }
 
-/// A set changes in all its parts at once, so that a product and its margin always agree on their
-/// other sets.
-LINBAYES_ENTRY CoefficientChange to_asked_functions(const BasisState& basis, Intercept intercept) {
-  const Index first = intercept == Intercept::yes ? 1 : 0;
-  CoefficientChange change{first + basis.size};
+/// Takes the steps of each chosen set. It changes in all its parts at once, so that a product and
+/// its margin always agree on their other sets.
+template <std::predicate<const FunctionSet&> Choose>
+void append_steps_of(CoefficientChange& change, const BasisState& basis, Intercept intercept,
+                     const Choose& is_chosen) {
   for_each_set(basis.parts, [&](const FunctionSet& set) {
-    if (!set.is_stand_in) {
+    if (!is_chosen(set)) {
       return;
     }
     const FunctionSet* earliest = nullptr;
@@ -78,6 +79,12 @@ LINBAYES_ENTRY CoefficientChange to_asked_functions(const BasisState& basis, Int
     });
     change.has_crossing_paths = change.has_crossing_paths || set.is<Smooth>();
   });
+}
+
+LINBAYES_ENTRY CoefficientChange to_asked_functions(const BasisState& basis, Intercept intercept) {
+  const Index first = intercept == Intercept::yes ? 1 : 0;
+  CoefficientChange change{first + basis.size};
+  append_steps_of(change, basis, intercept, [](const FunctionSet& set) { return set.is_stand_in; });
   if (basis.has_set([](const FunctionSet& set) { return set.asked_size() < set.size(); })) {
     change.shown = first_indices(first);
     for (Index j = first; const BasisPart& part : basis.parts) {

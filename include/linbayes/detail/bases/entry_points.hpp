@@ -23,10 +23,8 @@ LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, doub
 LINBAYES_ENTRY void find_blurs(const BasisState& basis, const double* lower, const double* upper,
                                double rounding, double* blurs);
 
-/// Appends the same values as rows, but for the zeros of levels. The codes must be good.
-LINBAYES_ENTRY void expand_sparse(const BasisState& basis, const double* x, Index rows,
-                                  SparseRows& target);
-LINBAYES_ENTRY Index entries_in_row(const BasisState& basis);
+/// The routes of every ExpandedTable.
+LINBAYES_ENTRY const SparseRoutes& expansion_routes();
 
 /// Fails if a raw row has a bad code for a level.
 LINBAYES_ENTRY void check_codes(const BasisState& basis, const Table& x, Index row);
@@ -101,6 +99,7 @@ LINBAYES_ENTRY BasisState follow_rows(BasisState basis, PosteriorState& posterio
 #include "linbayes/detail/bases/following.hpp"
 #include "linbayes/detail/bases/lengths.hpp"
 #include "linbayes/detail/bases/report.hpp"
+#include "linbayes/detail/bases/sparse_expansion.hpp"
 #include "linbayes/detail/bases/stand_ins.hpp"
 #include "linbayes/detail/bases/tuning_doubt.hpp"
 #endif

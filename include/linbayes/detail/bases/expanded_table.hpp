@@ -1,12 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <limits>
 
 #include "linbayes/detail/bases/entry_points.hpp"
 #include "linbayes/detail/input/memory_table.hpp"
-#include "linbayes/detail/input/shifted_rows.hpp"
 
 namespace linbayes::detail {
 
@@ -48,42 +46,24 @@ class ExpandedTable final : public Table {
 
   void check_row(const char* /*name*/, Index row, Selection selection,
                  double limit) const override {
-    raw_.check_row("x", row, Selection{raw_.columns()}, largest_value);
-    check_codes(basis_, raw_, row);
+    check_raw_row(row);
     Table::check_row("the basis's values", row, selection, limit);
   }
 
-  /// Whether many levels leave most of its values 0.
-  [[nodiscard]] bool is_sparse() const {
-    return basis_.has_levels &&
-           ShiftedRows::pay(rows(), Need::of(rows(), entries_in_row(basis_)).values, columns());
-  }
+  [[nodiscard]] const BasisState& basis() const { return basis_; }
 
-  /// As the inputs of `all`. Rows of weight 0 are left empty.
-  [[nodiscard]] LINBAYES_OUTLINE SparseRows sparse_rows(const Rows& all) const {
-    constexpr Index most = 256;
-    SparseRows sparse{{0}, {}};
-    sparse.starts.reserve(static_cast<std::size_t>(1 + rows()));
-    sparse.entries.reserve(
-        static_cast<std::size_t>(checked_size(rows(), 2 * entries_in_row(basis_)) / 2));
-    Scratch x(most * raw_.columns());
-    for (Index first = 0; first < rows();) {
-      Index count = 0;
-      while (count < std::min(most, rows() - first) && all.weight(first + count) > 0) {
-        check_codes(basis_, raw_, first + count++);
+  /// Copies raw rows, by column, and fails at a bad one.
+  void copy_checked(Index first, Index count, double* x) const {
+    bool is_good = copy_raw(first, count, x);
+    for_each_set(basis_.parts, [&](const FunctionSet& set) {
+      const auto* const levels = std::get_if<Levels>(&set.functions);
+      for (Index i = 0; levels != nullptr && i < count; ++i) {
+        is_good = is_good && levels->is_code(x[set.column(0) * count + i]);
       }
-      if (count == 0) {
-        sparse.end_row();
-        ++first;
-        continue;
-      }
-      for (Index row = first; !copy_raw(first, count, x.data()); ++row) {
-        raw_.check_row("x", row, Selection{raw_.columns()}, largest_value);
-      }
-      expand_sparse(basis_, x.data(), count, sparse);
-      first += count;
+    });
+    for (Index row = first; row < first + count && !is_good; ++row) {
+      check_raw_row(row);
     }
-    return sparse;
   }
 
   /// The functions never see a bad input, which they might hide. Its row becomes NaN.
@@ -111,6 +91,11 @@ class ExpandedTable final : public Table {
   }
 
  private:
+  void check_raw_row(Index row) const {
+    raw_.check_row("x", row, Selection{raw_.columns()}, largest_value);
+    check_codes(basis_, raw_, row);
+  }
+
   /// Returns whether the values are all in range.
   bool copy_raw(Index first, Index count, double* x) const {
     for (Index j = 0; j < raw_.columns(); ++j) {
@@ -124,5 +109,7 @@ class ExpandedTable final : public Table {
   mutable Index last_row_ = -1;
   mutable Scratch row_values_;
 };
+
+inline const SparseRoutes* routes_for(const ExpandedTable& /*x*/) { return &expansion_routes(); }
 
 }  // namespace linbayes::detail

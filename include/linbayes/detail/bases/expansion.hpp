@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <iterator>
-#include <utility>
 #include <variant>
 
 #include "linbayes/detail/bases/basis_state.hpp"
 #include "linbayes/detail/bases/blurs.hpp"
 #include "linbayes/detail/bases/input_range.hpp"
-#include "linbayes/detail/input/sparse_rows.hpp"
 
 namespace linbayes::detail {
 
-inline void expand_set(const FunctionSet& set, const double* x, Index rows, double* values) {
-  Scratch storage(rows * set.inputs());
-  const BlockView z{storage.data(), rows, rows, set.inputs()};
+/// Writes the set's inputs z, from raw rows.
+inline BlockView standardize(const FunctionSet& set, const double* x, Index rows, double* room) {
+  const BlockView z{room, rows, rows, set.inputs()};
   for (Index j = 0; j < z.columns; ++j) {
     const double* const raw = x + set.column(j) * rows;
     const double centre = set.centre[j];
@@ -27,6 +23,12 @@ inline void expand_set(const FunctionSet& set, const double* x, Index rows, doub
       z.data[i] = (raw[i] - centre - std::floor(z.data[i]) * radius) / radius;
     }
   }
+  return z;
+}
+
+inline void expand_set(const FunctionSet& set, const double* x, Index rows, double* values) {
+  Scratch room(rows * set.inputs());
+  const BlockView z = standardize(set, x, rows, room.data());
   std::visit([&](const auto& family) { family.expand(z, {values, rows, rows, family.size()}); },
              set.functions);
 }
@@ -55,72 +57,6 @@ LINBAYES_ENTRY void expand(const BasisState& basis, const double* x, Index rows,
       expand_set(*set, x, rows, others.data());
       multiply_out(own, count, {others.data(), rows, rows, set->size()});
       count *= set->size();
-    }
-  }
-}
-
-/// The values of a part that are not always 0: all but those of the other levels.
-struct FilledValues {
-  Indices offsets{0};  ///< Of each among the part's functions, in a row whose codes are all 0.
-  Indices shifts;      ///< What each row's codes add to those.
-  Matrix values;
-
-  FilledValues(const BasisPart& part, const double* x, Index rows)
-      : shifts(static_cast<std::size_t>(rows)), values(rows, filled_size(part)) {
-    std::fill_n(values.data(), rows, 1.0);
-    for (const FunctionSet& set : part.sets) {
-      const Index size = set.size();
-      const Index filled = set.is<Levels>() ? 1 : size;
-      for (Index i = 0; i < rows; ++i) {
-        item(shifts, i) = item(shifts, i) * size +
-                          (set.is<Levels>() ? static_cast<Index>(x[set.column(0) * rows + i]) : 0);
-      }
-      if (!set.is<Levels>()) {
-        Scratch others(rows * size);
-        expand_set(set, x, rows, others.data());
-        multiply_out(values.data(), std::ssize(offsets), {others.data(), rows, rows, size});
-      }
-      for (const Index earlier : std::exchange(offsets, {})) {
-        for (Index j = 0; j < filled; ++j) {
-          offsets.push_back(earlier * size + j);
-        }
-      }
-    }
-  }
-
-  static Index filled_size(const BasisPart& part) {
-    return static_cast<Index>(
-        part.product([](const FunctionSet& set) { return set.is<Levels>() ? 1 : set.size(); }));
-  }
-};
-
-LINBAYES_ENTRY Index entries_in_row(const BasisState& basis) {
-  Index count = 0;
-  for (const BasisPart& part : basis.parts) {
-    count += FilledValues::filled_size(part);
-  }
-  return count;
-}
-
-LINBAYES_ENTRY void expand_sparse(const BasisState& basis, const double* x, Index rows,
-                                  SparseRows& target) {
-  const Index width = entries_in_row(basis);
-  Index place = std::ssize(target.entries);
-  for (Index i = 1; i <= rows; ++i) {
-    target.starts.push_back(place + i * width);
-  }
-  target.entries.resize(static_cast<std::size_t>(target.starts.back()));
-  for (Index k = 0; k < std::ssize(basis.parts); ++k) {
-    if (item(basis.parts, k).size() == 0) {
-      continue;
-    }
-    const FilledValues filled(item(basis.parts, k), x, rows);
-    for (Index j = 0; j < filled.values.columns(); ++j, ++place) {
-      const Index column = item(basis.starts, k) + item(filled.offsets, j);
-      for (Index i = 0; i < rows; ++i) {
-        item(target.entries, place + i * width) = {column + item(filled.shifts, i),
-                                                   filled.values(i, j)};
-      }
     }
   }
 }

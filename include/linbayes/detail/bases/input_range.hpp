@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
 #include <vector>
 
+#include "linbayes/detail/bases/sort_values.hpp"
 #include "linbayes/detail/input/rows.hpp"
 
 // Where a batch's raw inputs lie. Only rows of positive weight count. Bad values are skipped here,
@@ -35,17 +37,6 @@ struct InputRange {
     return upper[j] - lower[j] > rounding * std::abs(upper[j] + lower[j]);
   }
 };
-
-/// Four at a time, so that no comparison waits for the last.
-inline void widen_range(double& lower, double& upper, const double* values, Index count) {
-  for (Index i = 0; i < count; i += 4) {
-    const auto at = [&](Index k) { return values[std::min(i + k, count - 1)]; };
-    const double least = std::min({at(0), at(1), at(2), at(3)});
-    const double greatest = std::max({at(0), at(1), at(2), at(3)});
-    lower = std::min(lower, least);
-    upper = std::max(upper, greatest);
-  }
-}
 
 inline InputRange find_range(const Rows& rows) {
   const Index inputs = rows.x.columns();
@@ -88,7 +79,7 @@ inline std::vector<double> find_distinct(const Rows& rows, Index column, const I
     }
   }
   values.resize(kept);
-  std::sort(values.begin(), values.end());
+  sort_values(values.data(), std::ssize(values));
   const double lower = range.lower[column];
   const double upper = range.upper[column];
   const double gap = 1e-12 * (upper - lower) + 4 * rounding_of<double> * std::max(upper, -lower);

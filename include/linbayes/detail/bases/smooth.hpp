@@ -82,11 +82,23 @@ class Smooth {
                      step->target > 0 ? values.column(step->target - 1) : ones.data(), rows);
       }
     }
-    std::fill(values.column(splines_.size()), values.column(size()), 0.0);
+    expand_ends(z, values.part(splines_.size(), size() - splines_.size()));
+  }
+
+  /// Whether any row lies where the tails and the cubics are not all 0.
+  [[nodiscard]] bool reaches_ends(BlockView z) const {
+    return std::any_of(z.data, z.data + z.rows, [this](double own) {
+      return -own > ends_[0].start || own > ends_[1].start;
+    });
+  }
+
+  /// Writes those functions alone.
+  void expand_ends(BlockView z, BlockView values) const {
+    std::fill(values.data, values.column(values.columns), 0.0);
     for (Index end = 0; end < 2; ++end) {
-      for (Index row = 0; row < rows; ++row) {
-        if (const double spans = spans_to(end, z.data[row]); spans > 0) {
-          expand_beyond(end, spans, values, row);
+      for (Index row = 0; row < z.rows; ++row) {
+        if ((end == 0 ? -z.data[row] : z.data[row]) > item(ends_, end).start) {
+          expand_beyond(end, spans_to(end, z.data[row]), values, row);
         }
       }
     }
@@ -161,14 +173,15 @@ class Smooth {
     using std::numbers::sqrt3;
     const double unit = span() * std::sqrt(span());
     const Index added = item(ends_, end).spans;
+    const Index first = first_cubic(end) - splines_.size();
     for (Index k = 0; k < added && static_cast<double>(k) < spans; ++k) {
       const double past = spans - static_cast<double>(k);
       const double u = std::min(past, 1.0);
-      values.column(first_cubic(end) + 2 * k)[row] = unit * (u * u / 2 + (past - u));
-      values.column(first_cubic(end) + 2 * k + 1)[row] = unit * sqrt3 * u * u * (0.5 - u / 3);
+      values.column(first + 2 * k)[row] = unit * (u * u / 2 + (past - u));
+      values.column(first + 2 * k + 1)[row] = unit * sqrt3 * u * u * (0.5 - u / 3);
     }
     const double rest = std::max(spans - static_cast<double>(added), 0.0);
-    values.column(splines_.size() + end)[row] = unit * rest * std::sqrt(rest / 3);
+    values.column(end)[row] = unit * rest * std::sqrt(rest / 3);
   }
 
   Splines splines_;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <concepts>
+#include <type_traits>
 #include <utility>
 
 #include "linbayes/detail/base/checks.hpp"
@@ -47,36 +50,34 @@ class Splines {
     return (knot(j) - knot(j - degree_)) / static_cast<double>(degree_);
   }
 
-  /// By the recurrence of Cox and de Boor.
+  /// Whether each row has at most degree + 1 values that are not 0, and there are that many.
+  [[nodiscard]] bool is_local() const { return !cumulative_ && spans() > 1; }
+
+  /// Calls `use` with each row, its span s, and the values of B_s to B_s+degree there. Those have
+  /// room for one more.
+  template <std::invocable<Index, Index, double*> Use>
+  void for_each_row(BlockView z, const Use& use) const {
+    const auto run = [&](auto degree) {
+      std::array<double, largest_degree + 2> local;
+      for (Index row = 0; row < z.rows; ++row) {
+        const Index span = evaluate(z.data[row], degree, local.data());
+        use(row, span, local.data());
+      }
+    };
+    if (degree_ == 3) {
+      run(std::integral_constant<Index, 3>());
+    } else {
+      run(degree_);
+    }
+  }
+
   void expand(BlockView z, BlockView values) const {
     std::fill_n(values.data, values.rows * size(), 0.0);
-    const Index last = spans();
-    Buffer<largest_degree + 1> local(degree_ + 1);
-    for (Index row = 0; row < z.rows; ++row) {
-      const double x = std::clamp(z.data[row], knots_[0], knots_[last]);
-      const Index span =
-          std::upper_bound(knots_.data() + 1, knots_.data() + last, x) - knots_.data() - 1;
-      local[0] = 1;
-      for (Index order = 1; order <= degree_; ++order) {
-        double carried = 0;
-        for (Index i = 0; i < order; ++i) {
-          const double left = knot(span + i + 1 - order);
-          const double right = knot(span + i + 1);
-          const double share = local[i] / (right - left);
-          local[i] = carried + (right - x) * share;
-          carried = (x - left) * share;
-        }
-        local[order] = carried;
-      }
-      if (const double beyond = z.data[row] - x; beyond != 0 && degree_ > 0) {
-        const Index upper = beyond < 0 ? 1 : degree_;
-        local[upper] += beyond / rise(span + upper);
-        local[upper - 1] -= beyond / rise(span + upper);
-      }
+    for_each_row(z, [&](Index row, Index span, const double* local) {
       for (Index i = span == 0 ? 1 : 0; i <= degree_; ++i) {
         values.column(span + i - 1)[row] = local[i];
       }
-    }
+    });
     for (Index j = size() - 2; cumulative_ && j >= 0; --j) {
       add_multiple(values.column(j), 1, values.column(j + 1), values.rows);
     }
@@ -90,6 +91,36 @@ class Splines {
   }
 
  private:
+  /// By the recurrence of Cox and de Boor. Returns the span, which it finds with no branch on z.
+  template <std::convertible_to<Index> Degree>
+  LINBAYES_INLINE Index evaluate(double z, Degree degree, double* local) const {
+    const double x = std::clamp(z, knots_[0], knots_[spans()]);
+    Index span = 0;
+    for (Index count = spans(); count > 1; count -= count / 2) {
+      span += count / 2 * static_cast<Index>(knots_[span + count / 2] <= x);
+    }
+    local[0] = 1;
+    LINBAYES_UNROLL_THRICE
+    for (Index order = 1; order <= degree; ++order) {
+      double carried = 0;
+      LINBAYES_UNROLL_THRICE
+      for (Index i = 0; i < order; ++i) {
+        const double left = knots_[std::max<Index>(span + i + 1 - order, 0)];
+        const double right = knots_[std::min(span + i + 1, spans())];
+        const double share = local[i] / (right - left);
+        local[i] = carried + (right - x) * share;
+        carried = (x - left) * share;
+      }
+      local[order] = carried;
+    }
+    if (const double beyond = z - x; !is_zero(beyond) && degree > 0) {
+      const Index upper = beyond < 0 ? 1 : degree_;
+      local[upper] += beyond / rise(span + upper);
+      local[upper - 1] -= beyond / rise(span + upper);
+    }
+    return span;
+  }
+
   Vector knots_;
   Index degree_;
   bool cumulative_;

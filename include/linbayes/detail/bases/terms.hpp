@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -36,9 +37,23 @@ inline std::vector<Indices> terms_of(const BasisState& basis, Index k) {
 LINBAYES_ENTRY UnitGroups unit_groups(const BasisState& basis) {
   UnitGroups groups;
   for (Index k = 0; k < std::ssize(basis.parts); ++k) {
+    const BasisPart& part = item(basis.parts, k);
+    const auto factor = std::find_if(part.sets.begin(), part.sets.end(),
+                                     [](const FunctionSet& set) { return set.is<Levels>(); });
+    const Indices codes =
+        part.fold_functions(Index{0}, [&](Index earlier, const FunctionSet& set, Index j) {
+          return &set == std::to_address(factor) ? j : earlier;
+        });
     for (Indices& term : terms_of(basis, k)) {
-      if (term.size() > 1) {
-        groups.push_back({std::move(term), item(basis.parts, k).has<Levels>()});
+      if (term.size() < 2) {
+        continue;
+      }
+      UnitGroup& group = groups.emplace_back(UnitGroup{std::move(term)});
+      if (factor != part.sets.end()) {
+        group.factor = factor->column(0);
+        for (const Index j : group.inputs) {
+          group.codes.push_back(item(codes, j - item(basis.starts, k)));
+        }
       }
     }
   }

@@ -4,78 +4,111 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "linbayes/detail/factored/projection.hpp"
 #include "linbayes/detail/ingest/sparse_route.hpp"
 #include "linbayes/detail/linalg/products.hpp"
 #include "linbayes/detail/linalg/roots.hpp"
+#include "linbayes/detail/prior/coefficient_change.hpp"
 
 namespace linbayes::detail {
 
 /// Projects sparse rows by the explicit inverse of a factor's matrix.
 class SparseProjector final : public Projector {
  public:
-  SparseProjector(const SparseTable& x, Selection kept, const Factor& source)
+  /// `change` leads from the factor's coefficients to those of the source's columns.
+  SparseProjector(std::unique_ptr<SparseSource> x, Selection kept, const Factor& source,
+                  const CoefficientChange& change)
       : Projector(1 + kept.count, source.size() - 1 - kept.count, source.origin() + 1 + kept.count),
+        source_(std::move(x)),
         origin_(Vector::copy_of(source.origin(), source.size())),
-        shifted_(x, kept, source.constant(), origin_.data()),
+        shifted_(*source_, kept, source.constant(), origin_.data()),
         coefficients_(inputs, outputs) {
-    Factor factor = source;
-    factor.move_origin(origin_.data());
-    for (Index output = 0; output < outputs; ++output) {
-      solve_coefficients(factor, inputs, inputs + output, coefficients_.column(output));
+    {
+      Factor factor = source;
+      change.apply_transpose(origin_.data());
+      factor.move_origin(origin_.data());
+      for (Index output = 0; output < outputs; ++output) {
+        solve_coefficients(factor, inputs, inputs + output, coefficients_.column(output));
+        change.apply(coefficients_.column(output));
+      }
+      root_ = inverse_root(factor, inputs);
     }
-    root_ = inverse_root(factor, inputs);
+    for (Index j = 0; j < inputs; ++j) {
+      change.apply(root_.column(j));
+    }
     inverse_ = times_transpose(root_);
     root_ = transposed(root_);
   }
 
   double project(Index first, BlockView view, Block& block) const override {
-    std::vector<SparseEntry> room = shifted_.make_room();
-    for (Index i = 0; i < view.rows; ++i) {
-      const std::span<const SparseEntry> entries(room.data(),
-                                                 shifted_.read(first + i, room.data()));
-      block.leverages()[i] = leverage(entries);
+    shifted_.for_each(first, view.rows, [&](Index row, SparseRow x) {
+      block.leverages()[row - first] = leverage(x);
       for (Index output = 0; output < outputs; ++output) {
-        double shortfall = 0;
-        for (const auto [column, value] : entries) {
-          shortfall -= value * coefficients_(column, output);
-        }
-        view.column(inputs + output)[i] = shortfall;
+        view.column(inputs + output)[row - first] = -x.dot(coefficients_.column(output));
       }
-    }
+    });
     return sum_of(block.leverages(), view.rows);
   }
 
  private:
-  [[nodiscard]] double leverage(std::span<const SparseEntry> entries) const {
+  [[nodiscard]] double leverage(SparseRow x) const {
     double cross_terms = 0;
     double own_terms = 0;
-    for (auto a = entries.begin(); a != entries.end(); ++a) {
-      const double* const row = inverse_.column(a->column);
-      double cross = 0;
-      for (auto b = a + 1; b != entries.end(); ++b) {
-        cross += row[b->column] * b->value;
-      }
-      own_terms += a->value * row[a->column] * a->value;
-      cross_terms += 2 * a->value * cross;
+    for (SparseRow rest = x; !rest.entries.empty();) {
+      const auto [column, value] = rest.entries.front();
+      rest.entries = rest.entries.subspan(1);
+      own_terms += value * inverse_(column, column) * value;
+      cross_terms += 2 * value * rest.dot(inverse_.column(column));
+    }
+    for (std::span<const SparseRun> rest = x.runs; !rest.empty(); rest = rest.subspan(1)) {
+      own_terms += between(rest.front(), rest.first(1));
+      cross_terms += 2 * between(rest.front(), rest.subspan(1));
     }
     if (!(cross_terms + own_terms < 1e-5 * own_terms)) {
       return cross_terms + own_terms;
     }
     // Where the terms cancel, the root keeps twice the digits, for O(d) an entry.
     Vector combined(inputs);
-    for (const auto [column, value] : entries) {
-      add_multiple(&combined[column], value, &root_(column, column), inputs - column);
+    for (const auto [column, value] : x.entries) {
+      add_multiple(combined.data(), value, root_.column(column), inputs);
+    }
+    for (const auto& [column, values] : x.runs) {
+      for (Index k = 0; k < SparseRun::length; ++k) {
+        add_multiple(combined.data(), item(values, k), root_.column(column + k), inputs);
+      }
     }
     return squared_norm(combined.data(), inputs);
   }
 
+  /// left' * inverse * others
+  [[nodiscard]] LINBAYES_INLINE double between(const SparseRun& left,
+                                               std::span<const SparseRun> others) const {
+    using L = PortableLanes;
+    Grid<L, 1, SparseRun::length> sums{{L::all(0), L::all(0), L::all(0), L::all(0)}};
+    for (const auto& [column, values] : others) {
+      LINBAYES_UNROLL
+      for (Index k = 0; k < SparseRun::length; ++k) {
+        const double* const entries = &inverse_(column, left.column + k);
+        sums(0, k).add_product(L::load(values.data()), L::load(entries));
+        sums(0, k).add_product(L::load(values.data() + 2), L::load(entries + 2));
+      }
+    }
+    L total = L::all(0);
+    LINBAYES_UNROLL
+    for (Index k = 0; k < SparseRun::length; ++k) {
+      total.add_product(item(left.values, k), sums(0, k));
+    }
+    return total.sum();
+  }
+
+  std::unique_ptr<SparseSource> source_;
   Vector origin_;
   ShiftedRows shifted_;
   Matrix coefficients_;
-  Matrix root_;  ///< Lower triangular, and the inverse is root' root.
+  Matrix root_;  ///< The inverse is root' root.
   Matrix inverse_;
 };
 
@@ -90,11 +123,15 @@ LINBAYES_ENTRY const SparseRoutes& sparse_routes() {
   static constexpr SparseRoutes routes{
       [](const Rows& rows, Intercept intercept, const Vector& typical_row) {
         const SparseTable* const x = if_it_pays(rows);
-        return x != nullptr ? SparseRoute(*x, rows, intercept, typical_row).factor() : std::nullopt;
+        return x != nullptr ? SparseRoute(StoredSource(*x), rows, intercept, typical_row).factor()
+                            : std::nullopt;
       },
       [](const Rows& rows, const Factor& factor) -> std::unique_ptr<Projector> {
         const SparseTable* const x = if_it_pays(rows);
-        return x != nullptr ? std::make_unique<SparseProjector>(*x, rows.inputs, factor) : nullptr;
+        return x != nullptr
+                   ? std::make_unique<SparseProjector>(std::make_unique<StoredSource>(*x),
+                                                       rows.inputs, factor, CoefficientChange())
+                   : nullptr;
       }};
   return routes;
 }

@@ -19,70 +19,74 @@ namespace linbayes::detail {
 /// Factors sparse rows through their Gram matrix, at the cost of each row's non-zeros squared.
 ///
 /// One-hot columns are exactly collinear, and leave pivots of rounding error. The first pass sets
-/// such pivots to 0 and fits Y. The second takes Y's residuals from the rows themselves, and with
-/// them a mixture of the combinations that were taken to vanish, to confirm that they do.
-/// What is left of that mixture is this route's error.
+/// such pivots to 0 and fits Y. Unless that has kept nearly all digits, a second takes Y's
+/// residuals from the rows themselves, and with them a mixture of the combinations that were taken
+/// to vanish, to confirm that they do. What is left of that mixture is this route's error.
 class SparseRoute {
  public:
   /// A rare category grows the errors by about the number of rows, and that must not cost the fast
   /// route. Only the variance along such a direction is affected.
   static constexpr double largest_error_growth = 1e8;
 
-  SparseRoute(const SparseTable& x, const Rows& rows, Intercept intercept, Vector origin)
+  SparseRoute(const SparseSource& x, const Rows& rows, Intercept intercept, Vector origin)
       : rows_(rows),
         inputs_(1 + rows.inputs.count),
         outputs_(origin.size() - inputs_),
         shifted_(x, rows.inputs, intercept == Intercept::yes ? 1 : 0, origin.data()),
-        gram_(origin.size(), intercept, origin.data()),
-        room_(shifted_.make_room(outputs_)) {}
+        origin_(std::move(origin)),
+        intercept_(intercept) {}
 
   /// Nothing, if this route cannot give the factor accurately.
-  std::optional<BatchFactor> factor() && {
-    const Index size = gram_.size();
-    const auto [full_squares, typical_squares] = add_products();
+  [[nodiscard]] std::optional<BatchFactor> factor() const {
+    const Index size = origin_.size();
+    Gram gram(size, intercept_, origin_.data());
+    const Squares squares = add_products(gram);
+    if (!all_finite(squares.own.data(), size)) {
+      return std::nullopt;
+    }
     Vector least_pivots(size);
-    copy_scaled(least_pivots.data(), 1e-11, full_squares.data(), size);
-    const Factor first = Gram(gram_).factored(least_pivots.data());
+    copy_scaled(least_pivots.data(), 1e-11, squares.by_mean.data(), size);
+    Factor factor = std::move(gram).factored(least_pivots.data());
+    RankScan scan(size);
+    double* const errors = scan.errors();
+    copy_scaled(errors, 1 / largest_gram_error_growth, squares.own.data(), size);
+    if (kept_digits(scan, factor, size)) {
+      return BatchFactor{std::move(factor)};
+    }
 
     // A column of coefficients on [1 X] for each output, and then the mixture.
     Matrix fit(inputs_, outputs_ + 1);
     double* const mixture = fit.column(outputs_);
-    RankScan scan(size);
-    double* const errors = scan.errors();
     for (Index j = 0; j < inputs_; ++j) {
-      if (first.pivot(j) > 0) {
-        errors[j] = gram_.squares(j) / largest_error_growth;
-      } else if (full_squares[j] > 0) {
-        mixture[j] = (2 + std::sin(static_cast<double>(j))) / std::sqrt(typical_squares[j]);
+      errors[j] = factor.pivot(j) > 0 ? squares.own[j] / largest_error_growth : 0;
+      if (factor.pivot(j) == 0 && squares.by_mean[j] > 0) {
+        mixture[j] = (2 + std::sin(static_cast<double>(j))) / std::sqrt(squares.typical[j]);
       }
     }
     const auto vanishing = static_cast<double>(count_nonzero(mixture, inputs_));
-    back_substitute(first, inputs_, mixture);
+    back_substitute(factor, inputs_, mixture);
     for (Index j = inputs_; j < size; ++j) {
-      solve_coefficients(first, inputs_, j, fit.column(j - inputs_));
-      errors[j] = 1e-20 * gram_.squares(j);
+      solve_coefficients(factor, inputs_, j, fit.column(j - inputs_));
     }
 
-    Vector mixture_products(first.stride());
-    const double mixture_squares = replace_outputs(fit, mixture_products);
-    const double unexplained =
-        mixture_squares - dispatch<SolveRow>(first.view(), inputs_, mixture_products.data());
-    bool is_in_range = true;
-    for (Index j = 0; j < size; ++j) {
-      const double squares = gram_.squares(j);
-      is_in_range = is_in_range && is_finite(squares);
-      if (j >= inputs_) {
-        // The residuals of an exact fit are rounding errors, with no digits to keep.
-        errors[j] = squares > errors[j] ? squares / largest_gram_error_growth : 0;
-      }
+    Matrix products = find_residual_products(fit, factor.stride());
+    for (Index j = inputs_; j < size; ++j) {
+      // The residuals of an exact fit are rounding errors, with no digits to keep.
+      const double left = products(j, j - inputs_);
+      errors[j] = left > 1e-20 * squares.own[j] ? left / largest_gram_error_growth : 0;
     }
+    const double mixture_squares = std::exchange(products(size, outputs_), 0);
+    const double unexplained =
+        mixture_squares -
+        dispatch<SolveRow>(std::as_const(factor).view(), inputs_, products.column(outputs_));
     // The combinations have the errors of a Gram matrix, which the columns can explain. But so can
     // they explain a real direction that was taken to vanish in place of a later one.
-    if (!is_in_range || !is_below(mixture_squares, 1e-20 * vanishing + smallest_pivot) ||
+    if (!all_finite(products.data(), products.size()) ||
+        !is_below(mixture_squares, 1e-20 * vanishing + smallest_pivot) ||
         !(unexplained <= square(rounding_bound<>) * vanishing)) {
       return std::nullopt;
     }
-    Factor factor = std::move(gram_).factored(least_pivots.data());
+    replace_outputs(factor, products);
     if (!kept_digits(scan, factor, size)) {
       return std::nullopt;
     }
@@ -91,104 +95,153 @@ class SparseRoute {
   }
 
  private:
-  /// Calls `use` with the weight of each row that has one, once `entries_` holds its [1 X Y].
-  template <std::invocable<double> Use>
-  void for_each_row(Use use) {
-    for (Index row = 0; row < rows_.size(); ++row) {
-      if (const double weight = rows_.weight(row); weight > 0) {
-        SparseEntry* end = shifted_.read(row, room_.data());
-        for (Index j = inputs_; j < gram_.size(); ++j) {
-          *end++ = {j, rows_.at(row, j) - gram_.frame().origin[j]};
+  /// Calls `use` with each row that has weight: that weight, its [1 X], and its Y, which may be
+  /// overwritten and has room for one more value.
+  template <std::invocable<double, SparseRow, double*> Use>
+  void for_each_row(const Use& use) const {
+    Vector y(outputs_ + 1);
+    shifted_.for_each(0, rows_.size(), [&](Index row, SparseRow x) {
+      const double weight = rows_.weight(row);
+      if (weight == 0) {
+        return;
+      }
+      for (Index j = 0; j < outputs_; ++j) {
+        y[j] = rows_.y->at(row, j) - (intercept_ == Intercept::yes ? origin_[inputs_ + j] : 0);
+        if (!is_finite(y[j])) {  // Dense blocks would be slow to find it.
+          rows_.y->check_row("y", row, Selection{outputs_}, value_limit(weight));
         }
-        entries_ = {room_.data(), end};
-        use(weight);
       }
-    }
+      use(weight, x, y.data());
+    });
   }
 
-  /// Adds the products of the row's entries with those from the `first` on.
-  void add_row(double weight, std::size_t first) {
-    for (std::size_t a = 0; a < entries_.size(); ++a) {
-      double* const row = gram_.row(entries_[a].column);
-      const double value = weight * entries_[a].value;
-      for (std::size_t b = std::max(a, first); b < entries_.size(); ++b) {
-        row[entries_[b].column] += value * entries_[b].value;
-      }
-    }
-  }
-
-  /// The squares that each column of [1 X] would have with an entry in every row. Rounding in a
-  /// rare column's pivot is relative to those, since it comes from the other columns.
-  struct FullSquares {
+  /// Each column's sum of squares, and what a column of [1 X] would have with an entry in every
+  /// row. Rounding in a rare column's pivot is relative to those, since it comes from the others.
+  struct Squares {
+    Vector own;
     Vector by_mean;
-    Vector by_geometric_mean;  ///< To a factor of 4. No spike inflates these.
+    Vector typical;  ///< By the geometric mean, to a factor of 4. No spike inflates these.
   };
 
-  FullSquares add_products() {
+  /// A product with a later entry or output goes below the diagonal, where it is one run of values.
+  /// It moves to its place at the end.
+  Squares add_products(Gram& gram) const {
     struct Sums {
       double weight = 0;
       std::uint64_t entries = 0;
       std::uint64_t exponents = 0;  ///< Of the weighted squares, as their bits hold them.
     };
-    std::vector<Sums> columns(static_cast<std::size_t>(gram_.size()));
+    std::vector<Sums> columns(static_cast<std::size_t>(gram.size()));
     double rows = 0;
-    for_each_row([&](double weight) {
-      add_row(weight, 0);
+    bool has_runs = false;
+    for_each_row([&](double weight, SparseRow x, const double* y) {
       ++rows;
-      for (const auto& [column, value] : entries_) {
-        Sums& sums = columns[static_cast<std::size_t>(column)];
+      has_runs = !x.runs.empty();
+      for (Index j = 0; j < outputs_; ++j) {
+        add_row_products(gram.row(inputs_ + j), weight * y[j], x, y, j, outputs_);
+      }
+      for (SparseRow rest = x; !rest.entries.empty(); rest.entries = rest.entries.subspan(1)) {
+        const auto [column, value] = rest.entries.front();
+        rest.add_to(gram.row(column), weight * value);
+        Sums& sums = item(columns, column);
         sums.weight += weight;
         sums.entries += is_zero(value) ? 0 : 1;
         sums.exponents += std::bit_cast<std::uint64_t>(weight * value * value) >> 52U;
       }
+      for (std::span<const SparseRun> rest = x.runs; !rest.empty(); rest = rest.subspan(1)) {
+        add_run_products(gram, weight, rest);
+      }
     });
-    FullSquares squares{Vector(gram_.size()), Vector(gram_.size())};
-    for (Index j = 0; j < inputs_; ++j) {
-      const Sums& sums = columns[static_cast<std::size_t>(j)];
-      if (sums.entries > 0 && is_finite(gram_.squares(j))) {
-        squares.by_mean[j] = gram_.squares(j) / sums.weight * columns.front().weight;
-        const std::uint64_t typical = sums.exponents / sums.entries << 52U;
-        squares.by_geometric_mean[j] = rows * std::bit_cast<double>(typical);
+
+    const Index size = gram.size();
+    Squares squares{Vector(size), Vector(size), Vector(size)};
+    for (Index j = 0; j < size; ++j) {
+      const Sums& sums = item(columns, j);
+      if (has_runs || j >= inputs_) {
+        for (Index i = 0; i < j && (sums.weight > 0 || j >= inputs_); ++i) {
+          gram.row(i)[j] += gram.row(j)[i];
+        }
+        std::fill_n(gram.row(j), j, 0.0);
+      }
+      squares.own[j] = gram.squares(j);
+      if (sums.entries > 0) {
+        squares.by_mean[j] = squares.own[j] / sums.weight * columns.front().weight;
+        squares.typical[j] = rows * std::bit_cast<double>(sums.exponents / sums.entries << 52U);
+      } else if (j < inputs_) {
+        squares.by_mean[j] = squares.typical[j] = static_cast<double>(size) * squares.own[j];
       }
     }
     return squares;
   }
 
-  /// Puts the residuals in Y's place. Returns the mixture's squares, and sums its products.
-  double replace_outputs(const Matrix& fit, Vector& mixture_products) {
-    for (Index i = 0; i < gram_.size(); ++i) {
-      std::fill_n(gram_.row(i) + inputs_, outputs_, 0.0);
+  /// target += scale * [x y], for the entries of y from `first` to `end`.
+  LINBAYES_INLINE void add_row_products(double* target, double scale, SparseRow x, const double* y,
+                                        Index first, Index end) const {
+    x.add_to(target, scale);
+    for (Index j = first; j < end; ++j) {
+      target[inputs_ + j] += scale * y[j];
     }
-    double mixture_squares = 0;
-    for_each_row([&](double weight) {
-      const std::span<SparseEntry> x(entries_.begin(), entries_.end() - outputs_);
-      const auto fitted = [&](Index column) {
-        double sum = 0;
-        for (const auto& entry : x) {
-          sum += entry.value * fit(entry.column, column);
-        }
-        return sum;
-      };
-      for (Index output = 0; output < outputs_; ++output) {
-        (entries_.end() - outputs_ + output)->value -= fitted(output);
+  }
+
+  /// Those of the first run with each.
+  LINBAYES_INLINE static void add_run_products(Gram& gram, double weight,
+                                               std::span<const SparseRun> runs) {
+    using L = PortableLanes;
+    double* const first_row = gram.row(runs.front().column);
+    const Index stride = gram.row(1) - gram.row(0);
+    Grid<double, 1, SparseRun::length> scales{runs.front().values};
+    for (double& scale : scales.cells) {
+      scale *= -weight;
+    }
+    for (const auto& [column, values] : runs) {
+      Tile<L, SparseRun::length, SparseRun::length / L::width> tile(first_row + column, stride);
+      tile.subtract_product(values.data(), 0, Multipliers<double>{scales.cells.data(), 1}, 1);
+      tile.store(first_row + column, stride);
+    }
+  }
+
+  /// For the residuals of each output, and then for the mixture: their products with [1 X], and
+  /// with themselves and those after them.
+  [[nodiscard]] Matrix find_residual_products(const Matrix& fit, Index stride) const {
+    Matrix products(stride, outputs_ + 1);
+    for_each_row([&](double weight, SparseRow x, double* y) {
+      y[outputs_] = 0;
+      for (Index j = 0; j <= outputs_; ++j) {
+        y[j] -= x.dot(fit.column(j));
       }
-      add_row(weight, x.size());
-      const double mixture = fitted(outputs_);
-      mixture_squares += weight * mixture * mixture;
-      for (const auto& entry : x) {
-        mixture_products[entry.column] += weight * mixture * entry.value;
+      for (Index j = 0; j <= outputs_; ++j) {
+        add_row_products(products.column(j), weight * y[j], x, y, j, std::max(outputs_, j + 1));
       }
     });
-    return mixture_squares;
+    return products;
+  }
+
+  /// Puts the residuals in Y's place, in O(d^2). It uses up their products.
+  void replace_outputs(Factor& factor, Matrix& products) const {
+    Gram rest(outputs_, Intercept::no, nullptr);
+    for (Index j = 0; j < outputs_; ++j) {
+      std::copy_n(&products(inputs_ + j, j), outputs_ - j, rest.row(j) + j);
+      dispatch<SolveRow>(std::as_const(factor).view(), inputs_, products.column(j));
+      for (Index i = 0; i < inputs_; ++i) {
+        factor.row(i)[inputs_ + j] = factor.pivot(i) > 0 ? products(i, j) / factor.pivot(i) : 0;
+        for (Index k = 0; k <= j; ++k) {
+          rest.row(k)[j] -= products(i, k) * factor.unit(i, inputs_ + j);
+        }
+      }
+    }
+    const Factor last = std::move(rest).factored();
+    for (Index j = 0; j < outputs_; ++j) {
+      factor.pivots()[inputs_ + j] = last.pivot(j);
+      std::copy_n(last.row(j), outputs_, factor.row(inputs_ + j) + inputs_);
+    }
   }
 
   const Rows& rows_;
   Index inputs_;
   Index outputs_;
   ShiftedRows shifted_;
-  Gram gram_;
-  std::vector<SparseEntry> room_;
-  std::span<SparseEntry> entries_;
+  Vector origin_;
+  Intercept intercept_;
 };
 
 }  // namespace linbayes::detail

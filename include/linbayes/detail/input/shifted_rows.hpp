@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <iterator>
+#include <span>
 #include <vector>
 
 #include "linbayes/detail/input/rows.hpp"
-#include "linbayes/detail/input/sparse_rows.hpp"
+#include "linbayes/detail/input/sparse_source.hpp"
 
 namespace linbayes::detail {
 
@@ -21,32 +23,48 @@ class ShiftedRows {
     return rows > inputs && 6 * entries < Need::of(rows, inputs - 12).values;
   }
 
-  /// Sets the origin of columns that are not shifted to 0.
-  ShiftedRows(const SparseTable& x, Selection inputs, double constant, double* origin)
-      : rows_(x.entries()), places_(static_cast<std::size_t>(x.columns())), constant_(constant) {
-    Indices filled = places_;
-    for (const SparseEntry& entry : rows_.entries) {
-      ++item(filled, entry.column);
-    }
+  /// Sets the origin of columns that are not shifted to 0. A source has runs only if all its inputs
+  /// are selected.
+  ShiftedRows(const SparseSource& x, Selection inputs, double constant, double* origin)
+      : source_(x), constant_(constant) {
+    const Vector is_full = x.full_columns();
+    places_.resize(static_cast<std::size_t>(is_full.size()));
     for (Index j = 1; j <= inputs.count; ++j) {
       item(places_, inputs[j - 1]) = j;
-      origin[j] = 2 * item(filled, inputs[j - 1]) > x.rows() ? constant * origin[j] : 0;
+      origin[j] = is_full[inputs[j - 1]] > 0 ? constant * origin[j] : 0;
       if (origin[j] != 0) {
         shifts_.push_back({j, -origin[j]});
       }
     }
   }
 
-  /// Room for the entries of any row, and for this many more.
-  [[nodiscard]] std::vector<SparseEntry> make_room(Index spare = 0) const {
-    return std::vector<SparseEntry>(places_.size() + static_cast<std::size_t>(1 + spare));
+  /// Calls `use` with the number of each of these rows, and with that row.
+  template <std::invocable<Index, SparseRow> Use>
+  void for_each(Index first, Index count, const Use& use) const {
+    constexpr Index most = 128;
+    std::vector<SparseEntry> room;
+    SparseStretch stretch;
+    for (const Index end = first + count; first < end; first += most) {
+      const Index length = std::min(most, end - first);
+      stretch.rows.starts.assign(1, 0);
+      stretch.rows.entries.clear();
+      stretch.runs.clear();
+      source_.read(first, length, stretch);
+      room.resize(std::max(room.size(), 1 + shifts_.size() + stretch.rows.entries.size()));
+      const Index runs = std::ssize(stretch.runs) / length;
+      for (Index i = 0; i < length; ++i) {
+        const SparseRun* const own = stretch.runs.data() + i * runs;
+        use(first + i, {{room.data(), shift(stretch.rows[i], room.data())}, {own, own + runs}});
+      }
+    }
   }
 
+ private:
   /// Writes a row's entries, and returns where they end.
-  SparseEntry* read(Index row, SparseEntry* next) const {
+  SparseEntry* shift(std::span<const SparseEntry> entries, SparseEntry* next) const {
     *next++ = {0, constant_};
     auto shift = shifts_.begin();
-    for (const auto [column, value] : rows_[row]) {
+    for (const auto [column, value] : entries) {
       const Index place = item(places_, column);
       for (; shift != shifts_.end() && shift->column < place; ++shift) {
         *next++ = *shift;
@@ -60,8 +78,7 @@ class ShiftedRows {
     return std::copy(shift, shifts_.end(), next);
   }
 
- private:
-  const SparseRows& rows_;
+  const SparseSource& source_;
   Indices places_;  ///< Each input's column of [1 X], or 0 if it is not selected.
   double constant_;
   std::vector<SparseEntry> shifts_;

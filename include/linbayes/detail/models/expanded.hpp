@@ -3,8 +3,8 @@
 #include <Eigen/Core>
 #include <concepts>
 
+#include "linbayes/detail/bases/expanded_table.hpp"
 #include "linbayes/detail/bases/noise_curve.hpp"
-#include "linbayes/detail/bases/sparse_expansion.hpp"
 #include "linbayes/detail/typed/with_rows.hpp"
 #include "linbayes/models/basis.hpp"
 

@@ -73,7 +73,7 @@ inline DefaultSlopes slopes_of_one_term(const TuningData& data, const InputUnits
 }
 
 inline DefaultSlopes slopes_of_many_terms(const TuningData& data, const InputUnits& units,
-                                          bool are_plain) {
+                                          const UnitGroups& groups) {
   const auto unit_of = [&](Index j) { return units.units[j] * units.term_sizes[j]; };
   const Vector scales = data.scales(unit_of);
   const Selection inputs = data.root_inputs();
@@ -81,11 +81,16 @@ inline DefaultSlopes slopes_of_many_terms(const TuningData& data, const InputUni
   for (Index i = 0; i < inputs.count; ++i) {
     item(terms, i) = scales[inputs[i]] > 0 ? item(units.terms, inputs[i]) : -1;
   }
-  TermSearch search(data, scales, std::move(terms), units.term_count, are_plain);
+  TermSearch search(data, scales, std::move(terms), units.term_count, groups);
   const auto count = static_cast<double>(units.term_count);
   Index rank = data.varying_inputs();
   if (search.is_loosely_coupled()) {
     search.climb_from_least_squares();
+  } else if (search.has_level_blocks()) {
+    // What least squares explains beyond chance is a start that costs nothing.
+    const double signal = std::max(data.mean_square_ratio() - 1, 0.3);
+    rank = data.rank();
+    search.climb_from(signal * static_cast<double>(rank) / data.count() / count, rank);
   } else {
     const SharedVariance shared(data, units.units);
     search.climb_from(shared.signal_to_noise / count, rank = shared.rank);
@@ -111,14 +116,14 @@ inline DefaultSlopes slopes_of_many_terms(const TuningData& data, const InputUni
 inline DefaultChoice choose_default(const SummaryState& summary, const TuningData& data,
                                     const UnitGroups& groups) {
   const InputUnits units(data, groups);
-  DefaultSlopes slopes = units.term_count > 1 ? slopes_of_many_terms(data, units, groups.empty())
+  DefaultSlopes slopes = units.term_count > 1 ? slopes_of_many_terms(data, units, groups)
                                               : slopes_of_one_term(data, units);
   if (!units.dormant.empty()) {
     widen_unseen_levels(summary, slopes.moments, slopes.precisions);
   }
   for (const UnitGroup& group : groups) {
     for (const Index j : group.inputs) {
-      if (group.are_levels && data.variances()[j] == 0 && item(units.terms, j) >= 0) {
+      if (group.are_levels() && data.variances()[j] == 0 && item(units.terms, j) >= 0) {
         // A few levels say little of their spread.
         slopes.precisions[j] /= 1 + 24 / square(units.term_sizes[j]);
       }

@@ -11,7 +11,13 @@ namespace linbayes::detail {
 /// Inputs that have one unit.
 struct UnitGroup {
   Indices inputs;
-  bool are_levels = false;  ///< Then one that is constant is a level with no rows.
+
+  // If they belong to the levels of a factor: its column of x, and each input's level. One that is
+  // constant is then a level with no rows.
+  Index factor = -1;
+  Indices codes = {};
+
+  [[nodiscard]] bool are_levels() const { return factor >= 0; }
 
   [[nodiscard]] double total(const Vector& values) const {
     double sum = 0;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <memory>
 #include <utility>
 
 #include "linbayes/detail/factored/projection.hpp"
 #include "linbayes/detail/linalg/products.hpp"
+#include "linbayes/detail/tuning/level_blocks.hpp"
 #include "linbayes/detail/tuning/tuning_data.hpp"
 
 // What the data say of each slope, under given prior variances. Inputs are those of the tuning
@@ -24,6 +26,7 @@ struct SlopeFit {
 
 /// The inputs and outputs, whitened by the covariance that the prior gives y.
 struct WhitenedColumns {
+  Indices inputs;       ///< Those that it has.
   Matrix directions;    ///< A row of length 1 for each input, or of zeros.
   Matrix correlations;  ///< A row for each input, of those with the outputs.
   Vector squares;       ///< Each input's, before it was scaled to length 1.
@@ -31,24 +34,18 @@ struct WhitenedColumns {
 
 class SlopeFits {
  public:
-  SlopeFits(const TuningData& data, const Vector& scales)
-      : data_(data), scales_(scales), residuals_(data.outputs()) {
+  SlopeFits(const TuningData& data, const Vector& scales, const UnitGroups& groups)
+      : data_(data),
+        scales_(scales),
+        levels_(groups.empty() ? nullptr : LevelBlocks::of(data, groups)) {
     // A kernel matrix has a column for each row, and a factor one for each input.
-    if (data.factor() == nullptr || 2 * data.rank() < data.varying_inputs()) {
+    if (!levels_ && (data.factor() == nullptr || 2 * data.rank() < data.varying_inputs())) {
       root_ = std::make_unique<ScaledRoot>(data.root(scales));
     }
-    const Index outputs = data.outputs();
-    for (Index i = 0; i < outputs; ++i) {
-      add_row(residuals_, 0, [&](double* row) {
-        for (Index j = i; j < outputs; ++j) {
-          row[j] = root_ ? root_->residuals()[j * outputs + i]
-                         : data.factor()->root(1 + data.inputs() + i, 1 + data.inputs() + j);
-        }
-      });
-      // So that no slope is credited with fitting rounding errors.
-      add_row(residuals_, 0, [&](double* row) { row[i] = data.output_rounding(i); });
-    }
+    residuals_ = residuals_of(root_.get());
   }
+
+  [[nodiscard]] bool has_level_blocks() const { return levels_ != nullptr; }
 
   /// With no prior, for inputs of full rank.
   [[nodiscard]] SlopeFit least_squares() const {
@@ -58,20 +55,63 @@ class SlopeFits {
   /// Zellner's prior of scale c may be added. That is the same as 1 + c times the noise, in the
   /// span.
   [[nodiscard]] SlopeFit under(const Vector& variances, double c) const {
+    if (levels_) {
+      return by_levels(variances);
+    }
     return root_ ? by_kernel(*root_, variances, nullptr) : by_factor(variances, c);
   }
 
+  /// Many levels are left out, and count as noise.
   [[nodiscard]] LINBAYES_COLD WhitenedColumns whitened(const Vector& variances) const {
-    const std::unique_ptr<ScaledRoot> own =
-        root_ ? nullptr : std::make_unique<ScaledRoot>(data_.root(scales_));
+    const Indices inputs = levels_ ? levels_->others() : first_indices(variances.size());
+    const Index count = std::ssize(inputs);
+    const auto chosen = [&](const Vector& all) {
+      Vector values(count);
+      for (Index j = 0; j < count; ++j) {
+        values[j] = all[item(inputs, j)];
+      }
+      return values;
+    };
+    std::unique_ptr<ScaledRoot> own;
+    if (!root_) {
+      own = std::make_unique<ScaledRoot>(
+          levels_ ? ScaledRoot(levels_->reduced(precisions(variances)), chosen(scales_))
+                  : data_.root(scales_));
+    }
     ScaledRoot& root = root_ ? *root_ : *own;
-    const Index count = variances.size();
-    WhitenedColumns columns{{count, root.rank()}, {count, data_.outputs()}, Vector(count)};
-    static_cast<void>(by_kernel(root, variances, &columns));
+    WhitenedColumns columns{inputs, {count, root.rank()}, {count, data_.outputs()}, Vector(count)};
+    static_cast<void>(by_kernel(root, chosen(variances), &columns));
     return columns;
   }
 
  private:
+  /// Those of least squares, from a root or else from the factor.
+  [[nodiscard]] LINBAYES_OUTLINE Triangle residuals_of(ScaledRoot* root) const {
+    const Index outputs = data_.outputs();
+    const Index first = 1 + data_.inputs();
+    Triangle residuals(outputs);
+    for (Index i = 0; i < outputs; ++i) {
+      add_row(residuals, 0, [&](double* row) {
+        for (Index j = i; j < outputs; ++j) {
+          row[j] = root != nullptr ? root->residuals()[j * outputs + i]
+                                   : data_.factor()->root(first + i, first + j);
+        }
+      });
+      // So that no slope is credited with fitting rounding errors.
+      add_row(residuals, 0, [&](double* row) { row[i] = data_.output_rounding(i); });
+    }
+    return residuals;
+  }
+
+  /// In the inputs' own units, or 0 for one that is constant.
+  [[nodiscard]] Vector precisions(const Vector& variances) const {
+    Vector found(variances.size());
+    for (Index j = 0; j < found.size(); ++j) {
+      found[j] = scales_[j] > 0 ? 1 / square(scales_[j]) / variances[j] : 0;
+    }
+    return found;
+  }
+
   /// The sum of the squares of values, one for each output and `step` apart, once whitened. They
   /// are left whitened, but for the misfit's pivots.
   [[nodiscard]] LINBAYES_OUTLINE double whitened_squares(const Triangle& misfit, double* values,
@@ -99,11 +139,9 @@ class SlopeFits {
     const Index first_output = 1 + data_.inputs();
     Factor factor = *data_.factor();
     Factor ridge(factor.size(), factor.intercept());
-    for (Index j = 1; j < factor.size(); ++j) {
-      const bool is_input = j < first_output;
-      factor.pivots()[j] = is_input ? factor.pivot(j) / (1 + c) : 0;
-      ridge.pivots()[j] =
-          is_input && scales_[j - 1] > 0 ? 1 / square(scales_[j - 1]) / variances[j - 1] : 0;
+    std::copy_n(precisions(variances).data(), data_.inputs(), ridge.pivots() + 1);
+    for (Index j = 1; j < first_output; ++j) {
+      factor.pivots()[j] /= 1 + c;
     }
     for (Index j = first_output; j < factor.size(); ++j) {
       factor.clear_row(j);
@@ -134,6 +172,20 @@ class SlopeFits {
       solve_coefficients(factor, count, count + output, &means[output * count]);
     }
     write_inverse_diagonal(factor, count, spreads);
+    return read(means.data(), spreads, variances, misfit);
+  }
+
+  [[nodiscard]] LINBAYES_COLD SlopeFit by_levels(const Vector& variances) const {
+    Matrix moments(1 + data_.inputs(), 1 + data_.outputs());
+    const Triangle misfit = levels_->fit(precisions(variances), moments.data(), moments.column(1));
+    return read(moments.column(1), moments.data(), &variances, misfit);
+  }
+
+  /// From each output's posterior means, which it uses up, and the variances, over [1, inputs].
+  [[nodiscard]] LINBAYES_OUTLINE SlopeFit read(double* means, const double* spreads,
+                                               const Vector* variances,
+                                               const Triangle& misfit) const {
+    const Index count = 1 + data_.inputs();
     SlopeFit fit{Vector(count - 1), Vector(count - 1), 0};
     for (Index j = 0; j < count - 1; ++j) {
       if (scales_[j] == 0 || spreads[1 + j] == 0) {
@@ -163,7 +215,7 @@ class SlopeFits {
     take_roots(roots.data(), roots.size());
     const ScaledTable table(root.transposed(), std::move(roots));
     Factor kernel = factor_tall(table, rank).with_columns(1 + rank, outputs);
-    Triangle misfit = residuals_;
+    Triangle misfit = residuals_of(&root);
     Matrix solved(kernel.stride(), outputs);
     for (Index output = 0; output < outputs; ++output) {
       std::copy_n(root.targets() + output * rank, rank, solved.column(output) + 1);
@@ -223,6 +275,7 @@ class SlopeFits {
 
   const TuningData& data_;
   const Vector& scales_;
+  std::unique_ptr<LevelBlocks> levels_;
   std::unique_ptr<ScaledRoot> root_;
   Triangle residuals_;  ///< Of least squares.
 };

@@ -32,9 +32,9 @@ class TermSearch {
  public:
   /// `terms` gives each of the root's inputs its term, or -1. They are scaled by `scales`.
   TermSearch(const TuningData& data, const Vector& scales, Indices terms, Index count,
-             bool are_plain)
+             const UnitGroups& groups)
       : data_(data),
-        fits_(data, scales),
+        fits_(data, scales, groups),
         terms_(std::move(terms)),
         variances_(count),
         columns_(std::ssize(terms_)),
@@ -43,7 +43,7 @@ class TermSearch {
         outputs_(static_cast<double>(data.outputs())),
         nu_(0.7 + 2.5 * std::min(1.0, static_cast<double>(count) / data.count())),
         is_collinear_(data.is_collinear()),
-        has_zellner_(is_collinear_ && are_plain && has_rows_for_zellner(data)) {}
+        has_zellner_(is_collinear_ && groups.empty() && has_rows_for_zellner(data)) {}
 
   /// Whether the inputs are nearly orthogonal. Then least squares is a good start, and one slope's
   /// prior hardly changes what the data say of another.
@@ -52,6 +52,8 @@ class TermSearch {
            data_.free_rows() >= 4 * static_cast<double>(data_.rank()) &&
            data_.log_correlation_determinant() > -0.15 * static_cast<double>(data_.rank());
   }
+
+  [[nodiscard]] bool has_level_blocks() const { return fits_.has_level_blocks(); }
 
   /// So each fit can serve many steps, and the first is often enough.
   void climb_from_least_squares() {
@@ -158,14 +160,15 @@ class TermSearch {
       return;
     }
     WhitenedColumns whitened = fits_.whitened(columns_);
-    for (Index j = 0; j < columns_.size(); ++j) {
-      whitened.squares[j] *= item(terms_, j) >= 0 && sizes_[item(terms_, j)] == 1 ? 1 : 0;
+    const auto term_of = [&](Index j) { return item(terms_, item(whitened.inputs, j)); };
+    for (Index j = 0; j < whitened.squares.size(); ++j) {
+      whitened.squares[j] *= term_of(j) >= 0 && sizes_[term_of(j)] == 1 ? 1 : 0;
     }
     const Vector squares = ClosePairs(whitened, data_.free_rows()).mean_squares();
     floors_ = Vector(variances_.size());
     bool has_moved = false;
-    for (Index j = 0; j < columns_.size(); ++j) {
-      if (const Index term = item(terms_, j); squares[j] > 0) {
+    for (Index j = 0; j < squares.size(); ++j) {
+      if (const Index term = term_of(j); squares[j] > 0) {
         floors_[term] = std::min(squares[j] / outputs_, largest_);
         has_moved = has_moved || floors_[term] > variances_[term];
         variances_[term] = std::max(variances_[term], floors_[term]);

@@ -5,7 +5,7 @@
 #include <concepts>
 #include <optional>
 
-#include "linbayes/detail/ingest/summary.hpp"
+#include "linbayes/detail/ingest/entry_points.hpp"
 #include "linbayes/detail/ingest/tall_matrix.hpp"
 #include "linbayes/detail/linalg/rank.hpp"
 #include "linbayes/detail/linalg/roots.hpp"
