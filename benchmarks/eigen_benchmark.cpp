@@ -9,11 +9,12 @@ namespace {
 
 using workload::Shape;
 
+constexpr int with_constant(int inputs) { return inputs == Eigen::Dynamic ? inputs : inputs + 1; }
+
 /// The mean, the covariance and the misfit, by Sherman and Morrison's update.
 template <int Inputs>
 void update_one(benchmark::State& state, Shape shape) {
-  constexpr int size = Inputs == Eigen::Dynamic ? Inputs : Inputs + 1;
-  shape.inputs = Inputs == Eigen::Dynamic ? shape.inputs : Inputs;
+  constexpr int size = with_constant(Inputs);
   const Eigen::Index count = shape.inputs + 1;
   Eigen::Matrix<double, size, size> covariance = Eigen::MatrixXd::Identity(count, count);
   Eigen::Vector<double, size> mean = Eigen::VectorXd::Zero(count);
@@ -21,7 +22,7 @@ void update_one(benchmark::State& state, Shape shape) {
   Eigen::Vector<double, size> gain(count);
   double misfit = 0;
   workload::time_rows<Inputs>(state, shape, [&](const auto& x, double y) {
-    row.segment(1, x.size()) = x;
+    row.template segment<Inputs>(1, x.size()) = x;
     gain.noalias() = covariance * row;
     const double weight = 1 / (1 + row.dot(gain));
     const double error = y - row.dot(mean);
@@ -31,6 +32,7 @@ void update_one(benchmark::State& state, Shape shape) {
   });
 }
 
+template <int Size>
 struct KeptCholesky {
   explicit KeptCholesky(Shape shape) : mean(shape.inputs + 1), work(shape.inputs + 1) {
     const Eigen::MatrixXd x = workload::make_data({shape.rows, shape.inputs + 1}).x;
@@ -38,14 +40,15 @@ struct KeptCholesky {
     mean.setOnes();
   }
 
-  Eigen::LLT<Eigen::MatrixXd> precision;
-  Eigen::VectorXd mean;
-  Eigen::VectorXd work;
+  Eigen::LLT<Eigen::Matrix<double, Size, Size>> precision;
+  Eigen::Vector<double, Size> mean;
+  Eigen::Vector<double, Size> work;
 };
 
+template <int Inputs>
 void predict_one(benchmark::State& state, Shape shape) {
-  KeptCholesky model(shape);
-  workload::time_rows(state, shape, [&](const auto& x, double /*y*/) {
+  KeptCholesky<with_constant(Inputs)> model(shape);
+  workload::time_rows<Inputs>(state, shape, [&](const auto& x, double /*y*/) {
     model.work << 1, x.transpose();
     const double location = model.work.dot(model.mean);
     model.precision.matrixL().solveInPlace(model.work);
@@ -54,7 +57,7 @@ void predict_one(benchmark::State& state, Shape shape) {
 }
 
 void sample(benchmark::State& state, Shape shape) {
-  const KeptCholesky model(shape);
+  const KeptCholesky<Eigen::Dynamic> model(shape);
   std::mt19937_64 engine;
   std::normal_distribution<double> normal;
   std::gamma_distribution<double> gamma(static_cast<double>(shape.rows) / 2);
@@ -73,7 +76,14 @@ void sample(benchmark::State& state, Shape shape) {
 int main(int argc, char** argv) {
   return workload::run(argc, argv,
                        {{"update_one", update_one<Eigen::Dynamic>},
-                        {"update_one_fixed", update_one<workload::fixed_inputs>},
-                        {"predict_one", predict_one},
+                        workload::fixed_case("update_one_fixed",
+                                             []<int Inputs>(benchmark::State& state, Shape shape) {
+                                               update_one<Inputs>(state, shape);
+                                             }),
+                        workload::fixed_case("predict_one_fixed",
+                                             []<int Inputs>(benchmark::State& state, Shape shape) {
+                                               predict_one<Inputs>(state, shape);
+                                             }),
+                        {"predict_one", predict_one<Eigen::Dynamic>},
                         {"sample", sample}});
 }

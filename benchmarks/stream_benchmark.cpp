@@ -19,9 +19,6 @@ lb::Posterior<double, Inputs> fitted(Shape shape, lb::Intercept intercept = lb::
 
 template <int Inputs>
 void update_one(benchmark::State& state, Shape shape) {
-  if (Inputs != Eigen::Dynamic) {
-    shape.inputs = Inputs;
-  }
   auto model = fitted<Inputs>(shape);
   workload::time_rows<Inputs>(state, shape, [&](const auto& x, double y) {
     model.update_one(x, y);
@@ -39,10 +36,11 @@ void forget(benchmark::State& state, Shape shape) {
   });
 }
 
+template <int Inputs>
 void predict_one(benchmark::State& state, Shape shape) {
-  const auto model = fitted(shape);
-  workload::time_rows(state, shape,
-                      [&](const auto& x, double /*y*/) { return model.predict_one(x); });
+  const auto model = fitted<Inputs>(shape);
+  workload::time_rows<Inputs>(state, shape,
+                              [&](const auto& x, double /*y*/) { return model.predict_one(x); });
 }
 
 void sample(benchmark::State& state, Shape shape) {
@@ -112,9 +110,16 @@ void save_and_load(benchmark::State& state, Shape shape) {
 int main(int argc, char** argv) {
   return workload::run(argc, argv,
                        {{"update_one", update_one<Eigen::Dynamic>},
-                        {"update_one_fixed", update_one<workload::fixed_inputs>},
+                        workload::fixed_case("update_one_fixed",
+                                             []<int Inputs>(benchmark::State& state, Shape shape) {
+                                               update_one<Inputs>(state, shape);
+                                             }),
+                        workload::fixed_case("predict_one_fixed",
+                                             []<int Inputs>(benchmark::State& state, Shape shape) {
+                                               predict_one<Inputs>(state, shape);
+                                             }),
                         {"forget", forget},
-                        {"predict_one", predict_one},
+                        {"predict_one", predict_one<Eigen::Dynamic>},
                         {"sample", sample},
                         {"window_push", window_push},
                         {"window_posterior", window_posterior},

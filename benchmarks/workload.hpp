@@ -1,6 +1,7 @@
 #pragma once
 
 #include <benchmark/benchmark.h>
+#include <utility>
 
 #include <Eigen/Core>
 #include <algorithm>
@@ -36,9 +37,10 @@ struct Data {
   Eigen::VectorXd y;
 };
 
-/// speed.py makes data for scikit-learn by the same recipe.
+/// speed.py makes data for scikit-learn by the same recipe. LINBAYES_SEED draws other data.
 inline Data make_data(Shape shape, Kind kind = Kind::plain) {
-  std::mt19937_64 engine(1);
+  const char* const seed = std::getenv("LINBAYES_SEED");
+  std::mt19937_64 engine(seed != nullptr ? std::stoull(seed) : 1);
   std::normal_distribution<double> normal;
   const auto draw = [&](Eigen::Index rows, Eigen::Index columns) -> Eigen::MatrixXd {
     return Eigen::MatrixXd::NullaryExpr(rows, columns, [&] { return normal(engine); });
@@ -98,14 +100,29 @@ void time(benchmark::State& state, Call call) {
   }
 }
 
-/// The number of inputs in the cases whose sizes are fixed at compile time.
-inline constexpr int fixed_inputs = 8;
+/// A case whose number of inputs, from 1 to 16, is fixed at compile time. `run` takes that as the
+/// template argument of its call.
+template <class Run>
+Case fixed_case(const char* name, Run run) {
+  return {name, [run](benchmark::State& state, Shape shape) {
+            [&]<int... Less>(std::integer_sequence<int, Less...>) {
+              const bool has_run = ((shape.inputs == 1 + Less &&
+                                     (run.template operator()<1 + Less>(state, shape), true)) ||
+                                    ...);
+              if (!has_run) {
+                state.SkipWithError("fixed sizes go up to 16");
+              }
+            }(std::make_integer_sequence<int, 16>());
+          }};
+}
 
 /// Times a call on one row after another.
 template <int Inputs = Eigen::Dynamic, class Call>
 void time_rows(benchmark::State& state, Shape shape, Call call) {
-  const Data data = make_data({shape.rows, Inputs == Eigen::Dynamic ? shape.inputs : Inputs});
-  const Eigen::Matrix<double, Eigen::Dynamic, Inputs, Eigen::RowMajor> x = data.x;
+  const Data data = make_data(shape);
+  const Eigen::Matrix<double, Eigen::Dynamic, Inputs,
+                      Inputs == 1 ? Eigen::ColMajor : Eigen::RowMajor>
+      x = data.x;
   Eigen::Index row = 0;
   time(state, [&] {
     row = row + 1 < shape.rows ? row + 1 : 0;

@@ -184,3 +184,40 @@ TEST_CASE("after precision weights far from 1, a new observation needs its own")
   CHECK(fit(0.01).predict_one(3).scale() < fit(100).predict_one(3).scale());
   CHECK(lb::fit(data.x, data.y, lb::count_weights(1e4)).predict_one(3).scale() > 0);
 }
+
+TEMPLATE_TEST_CASE_SIG("single rows of a fixed size give the model of any size", "",
+                       ((int Inputs), Inputs), 3, 9) {
+  auto [x, y] = Random(Inputs).regression(200, Inputs);
+  x.array() += 1e3;
+  x(60, Inputs - 1) = 1e6;  // Its first panels take short steps, and the last cannot.
+  y[90] = 1e6;
+  VectorXd w = Random(1).weights(200);
+  w[70] = 0;
+  w[120] = 1e4;
+  const lb::Intercept intercept = GENERATE(lb::Intercept::yes, lb::Intercept::no);
+  on_every_path([&] {
+    lb::Posterior<double, Inputs> fixed(lb::Prior<double, Inputs>::flat(Inputs, intercept));
+    for (Index i = 0; i < 200; ++i) {
+      if (i == 2) {
+        CHECK_IMPROPER(fixed.predict_one(x.row(0)), "");
+      }
+      fixed.update_one(x.row(i), y[i], lb::precision_weights(w[i]));
+    }
+    const auto any = lb::fit(x, y, lb::Prior<>::flat(Inputs, intercept), lb::precision_weights(w));
+    CHECK(fixed.count() == 199);
+    CHECK(relative_error(fixed.log_evidence(), any.log_evidence()) < 1e-12);
+    CHECK(relative_error(fixed.predict_one(x.row(7)).location(),
+                         any.predict_one(x.row(7)).location()) < 1e-10);
+    CHECK(relative_error(fixed.latent_one(x.row(7)).scale(), any.latent_one(x.row(7)).scale()) <
+          1e-10);
+
+    const double evidence = fixed.log_evidence();
+    VectorXd bad = x.row(0);
+    CHECK_INVALID(fixed.update_one(bad, not_a_number), "y must be finite");
+    CHECK(fixed.try_update_one(bad.head(2), 1) == lb::Status::wrong_size);
+    bad[Inputs - 1] = 1e131;
+    CHECK(fixed.try_update_one(bad, 1) == lb::Status::bad_value);
+    CHECK_INVALID(fixed.predict_one(bad), "overflow");
+    CHECK(fixed.log_evidence() == evidence);
+  });
+}

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "linbayes/detail/base/hide_macros.hpp"
+#include "linbayes/detail/typed/short_calls.hpp"
 
 #include <Eigen/Core>
 #include <cmath>
@@ -108,7 +109,10 @@ class Posterior {
   template <detail::RowOf<Inputs> X = detail::Braces, detail::RowOf<Outputs> Y = detail::Braces,
             RowWeights W = Unweighted>
   void update_one(const X& x, const Y& y, const W& weights = {}) {
-    detail::add_one(*state_, x, y, detail::notes_of<X, Y, W>(detail::checked_weight(weights)));
+    const double weight = detail::checked_weight(weights);
+    if (!try_short_update<W>(x, y, weight)) {
+      detail::add_one(*state_, x, y, detail::notes_of<X, Y, W>(weight));
+    }
   }
 
   template <class X, class Y>
@@ -126,9 +130,12 @@ class Posterior {
     return detail::try_with_memory(
         state_->pending_row() == nullptr ? state_->peak(1) : detail::Need(), [&] {
           double weight = 1;
-          return detail::read_weight(weights, weight)
-                     ? detail::try_add_one(*state_, x, y, detail::notes_of<X, Y, W>(weight))
-                     : Status::wrong_size;
+          if (!detail::read_weight(weights, weight)) {
+            return Status::wrong_size;
+          }
+          return try_short_update<W>(x, y, weight)
+                     ? Status::ok
+                     : detail::try_add_one(*state_, x, y, detail::notes_of<X, Y, W>(weight));
         });
   }
 
@@ -292,6 +299,13 @@ class Posterior {
     return detail::with_memory([&] { return state_->peak() + results; }, call);
   }
 
+  [[nodiscard]] LINBAYES_INLINE std::pair<StudentT<Scalar>, double> student(
+      double fitted, double leverage, double noise_variance) const {
+    const detail::FactoredPosterior& factored = state_->factored;
+    const double scale = std::sqrt(noise_variance + leverage) * factored.noise_root(0, 0);
+    return {{detail::Unchecked(), fitted, scale, factored.predictive_dof()}, leverage};
+  }
+
   /// `project` writes each output's mean, and returns a leverage. This is their distribution, with
   /// noise of this relative variance added, and that leverage.
   template <std::invocable<double*> Project>
@@ -300,11 +314,9 @@ class Posterior {
     const State& state = *state_;
     detail::check_proper(state);
     if constexpr (Outputs == 1) {
-      const double noise = state.factored.noise_root(0, 0);
       double fitted = 0;
       const double leverage = with_memory([&] { return project(&fitted); });
-      const double scale = std::sqrt(noise_variance + leverage) * noise;
-      return {{detail::Unchecked(), fitted, scale, state.factored.predictive_dof()}, leverage};
+      return student(fitted, leverage, noise_variance);
     } else {
       return with_memory([&]() -> std::pair<Latent, double> {
         Eigen::Matrix<double, Outputs, 1> fitted;
@@ -318,8 +330,24 @@ class Posterior {
     }
   }
 
+  template <RowWeights W, RealVector X, RealVector Y>
+  LINBAYES_INLINE bool try_short_update(const X& x, const Y& y, double weight) {
+    if constexpr (detail::short_columns<State> > 0) {
+      return detail::try_short_update<Inputs>(*state_, x, y, detail::notes_of<X, Y, W>(weight));
+    } else {
+      return false;
+    }
+  }
+
   template <RealVector X>
-  [[nodiscard]] std::pair<Latent, double> project_one(const X& x, double noise_variance) const {
+  [[nodiscard]] LINBAYES_INLINE std::pair<Latent, double> project_one(const X& x,
+                                                                      double noise_variance) const {
+    if constexpr (detail::short_columns<State> > 0 && Outputs == 1) {
+      if (double fitted = 0, leverage = 0;
+          detail::try_short_projection(*state_, x, &fitted, leverage)) {
+        return student(fitted, leverage, noise_variance);
+      }
+    }
     return distribution_of([&](double* fitted) { return detail::project_one(*state_, x, fitted); },
                            noise_variance);
   }

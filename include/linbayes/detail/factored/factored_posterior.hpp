@@ -90,6 +90,11 @@ struct FactoredPosterior {
   /// Whether its mean and scatter are no longer just those of its prior and its rows.
   [[nodiscard]] bool has_history() const { return past.has_forgotten || widening; }
 
+  /// Whether its directions should be looked at again, even after rows that were no surprise.
+  [[nodiscard]] bool is_review_due() const {
+    return unsettled.has_flat || rows.tally.roundings >= unsettled.next_scan;
+  }
+
   [[nodiscard]] bool is_proper() const { return !unsettled.has_flat && dof > 0; }
 
   /// Entry (i, j) of the lower triangular root of the noise covariance's point estimate.

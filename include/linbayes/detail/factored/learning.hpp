@@ -149,14 +149,13 @@ LINBAYES_OUTLINE inline void review_directions(FactoredPosterior& posterior) {
 /// rows were surprising, as Rotate says. If not, errors grow slowly, and reviews can be rare.
 template <std::predicate Change>
 LINBAYES_INLINE void learn(FactoredPosterior& posterior, const Change& change) {
-  const Unsettled& unsettled = posterior.unsettled;
   bool surprising = true;
-  if (unsettled.asleep.empty()) {
+  if (posterior.unsettled.asleep.empty()) {
     surprising = change();
   } else {
     wake_by(posterior, [&] { surprising = change(); });
   }
-  if (surprising || unsettled.has_flat || posterior.rows.tally.roundings >= unsettled.next_scan) {
+  if (surprising || posterior.is_review_due()) {
     review_directions(posterior);
   }
 }
@@ -178,7 +177,7 @@ LINBAYES_OUTLINE inline void learn_batch(FactoredPosterior& posterior,
 /// Learns from the checked observation in the pending row.
 LINBAYES_INLINE void learn_pending(FactoredPosterior& posterior, const RowNotes& notes) {
   learn(posterior, [&] {
-    posterior.count_rows(notes.kind == WeightKind::count ? notes.weight : 1);
+    posterior.count_rows(notes.count());
     return add_pending(posterior.rows, posterior.layout(), notes);
   });
 }

@@ -105,12 +105,8 @@ LINBAYES_OUTLINE inline Tally add_rows(Factor& factor, const Rows& rows) {
 /// Adds the checked [X Y] that wait in the pending row, from column 1 on. Their weight is positive.
 /// Returns whether the row was surprising, as Rotate says.
 LINBAYES_INLINE bool add_pending(FactoredRows& state, const Layout& layout, const RowNotes& notes) {
-  Factor& factor = state.factor;
-  if (notes.errors.has_any()) {
-    notes.errors.add_to(factor.given_errors() + 1, layout, factor.pending_row() + 1, notes.weight);
-  }
-  state.tally += notes.tally();
-  return add_pending_observation(factor, notes.weight);
+  state.take_notes(notes, layout, state.factor.pending_row() + 1);
+  return add_pending_observation(state.factor, notes.weight);
 }
 
 }  // namespace linbayes::detail

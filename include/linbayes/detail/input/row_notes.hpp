@@ -84,9 +84,10 @@ struct RowNotes {
   WeightKind kind;
   RowErrors errors;
 
-  /// For a positive weight.
+  // For a positive weight.
+  [[nodiscard]] double count() const { return kind == WeightKind::count ? weight : 1; }
   [[nodiscard]] Tally tally() const {
-    return {.count = kind == WeightKind::count ? weight : 1,
+    return {.count = count(),
             .log_weights = kind == WeightKind::precision ? std::log(weight) : 0,
             .roundings = 1};
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <type_traits>
@@ -29,6 +30,12 @@ struct Lanes {
   template <Real Source>
   LINBAYES_INLINE static Lanes gather(const Source* source, Index step) {
     return gather(source, step, std::make_integer_sequence<Index, width>());
+  }
+
+  /// value(0), value(1), ...
+  template <std::invocable<Index> Value>
+  LINBAYES_INLINE static Lanes generate(const Value& value) {
+    return generate(value, std::make_integer_sequence<Index, width>());
   }
 
   LINBAYES_INLINE static Lanes all(double value) {
@@ -128,6 +135,12 @@ struct Lanes {
   LINBAYES_INLINE static Lanes gather(const Source* source, Index step,
                                       std::integer_sequence<Index, Lane...> /*lanes*/) {
     return {Register{static_cast<double>(source[Lane * step])...}};
+  }
+
+  template <std::invocable<Index> Value, Index... Lane>
+  LINBAYES_INLINE static Lanes generate(const Value& value,
+                                        std::integer_sequence<Index, Lane...> /*lanes*/) {
+    return {Register{value(Lane)...}};
   }
 
   /// Lanes First, First + Step, ..., added as a tree.

@@ -36,7 +36,6 @@ struct Rotate : NarrowKernel {
     return surprising;
   }
 
- private:
   /// For each of a panel's rows: x -= value * row, and then row += gain * x. Returns false, with
   /// nothing changed, if that would not be stable. Only the last panel may have fewer rows.
   template <class L, Index Rows>
@@ -87,6 +86,7 @@ struct Rotate : NarrowKernel {
     return true;
   }
 
+ private:
   /// (row, x) = (keep * row + gain * x, cosine * x - sine * row). Returns false if the row has
   /// taken an empty place, so that nothing of it is left.
   template <class L>

@@ -16,29 +16,35 @@ struct SolveRow : NarrowKernel {
   LINBAYES_INLINE static double run(TriangleView<const double> factor, Index count, double* row) {
     double leverage = 0;
     for (Index panel = 0; panel < count; panel += panel_width) {
-      const TriangleView<const double> rest = factor.from(panel);
-      Grid<double, 1, panel_width> values;
-      LINBAYES_UNROLL
-      for (Index j = 0; j < panel_width; ++j) {
-        double value = row[panel + j];
-        LINBAYES_UNROLL
-        for (Index i = 0; i < j; ++i) {
-          value -= values(0, i) * rest.row(i)[j];
-        }
-        row[panel + j] = value;
-        values(0, j) = panel + j < count ? value : 0;
-        leverage += values(0, j) * reciprocal_pivot(rest, j) * values(0, j);
-      }
-      for (Index k = panel_width; k < rest.size; k += L::width) {
-        L sums = L::load(row + panel + k);
-        LINBAYES_UNROLL
-        for (Index i = 0; i < panel_width; ++i) {
-          sums.subtract_product(values(0, i), L::load(rest.row(i) + k));
-        }
-        sums.store(row + panel + k);
-      }
+      solve_panel<L, panel_width>(factor.from(panel), count - panel, row + panel, leverage);
     }
     return leverage;
+  }
+
+  /// Through the first `count` of a panel's rows. Only the last panel may have fewer.
+  template <class L, Index Rows>
+  LINBAYES_INLINE static void solve_panel(TriangleView<const double> factor, Index count,
+                                          double* row, double& leverage) {
+    Grid<double, 1, Rows> values;
+    LINBAYES_UNROLL
+    for (Index j = 0; j < Rows; ++j) {
+      double value = row[j];
+      LINBAYES_UNROLL
+      for (Index i = 0; i < j; ++i) {
+        value -= values(0, i) * factor.row(i)[j];
+      }
+      row[j] = value;
+      values(0, j) = j < count ? value : 0;
+      leverage += j < count ? value * reciprocal_pivot(factor, j) * value : 0;
+    }
+    for (Index k = Rows; Rows % panel_width == 0 && k < factor.size; k += L::width) {
+      L sums = L::load(row + k);
+      LINBAYES_UNROLL
+      for (Index i = 0; i < Rows; ++i) {
+        sums.subtract_product(values(0, i), L::load(factor.row(i) + k));
+      }
+      sums.store(row + k);
+    }
   }
 };
 

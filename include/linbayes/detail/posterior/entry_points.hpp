@@ -96,6 +96,8 @@ LINBAYES_ENTRY double effective_parameters(const PosteriorState& state);
 // Calls from above, for a posterior of fixed size. They link in nothing of the wide form.
 LINBAYES_ENTRY void start_tall(PosteriorState& state, const SharedPrior& prior, Index outputs);
 LINBAYES_ENTRY void add_pending_to_tall(PosteriorState& state, const RowNotes& notes);
+/// Rotates in the pending row, which is 0 before column `first`. It has been counted.
+LINBAYES_ENTRY void finish_tall_row(PosteriorState& state, Index first);
 LINBAYES_ENTRY void forget_tall(PosteriorState& state, double g, double least_pivot, Storage& saved,
                                 Storage& rows);
 LINBAYES_ENTRY void solve_tall(const PosteriorState& state, Index output, double* values);

@@ -16,6 +16,13 @@ LINBAYES_ENTRY void add_pending_to_tall(PosteriorState& state, const RowNotes& n
   learn_pending(state.factored, notes);
 }
 
+LINBAYES_ENTRY void finish_tall_row(PosteriorState& state, Index first) {
+  Factor& factor = state.factored.rows.factor;
+  if (add_row(factor, first, [](double* /*row*/) {}) || state.factored.is_review_due()) {
+    review_directions(state.factored);
+  }
+}
+
 LINBAYES_ENTRY void forget_tall(PosteriorState& state, double g, double least_pivot, Storage& saved,
                                 Storage& rows) {
   forget(state.factored, g, least_pivot, saved, rows);
