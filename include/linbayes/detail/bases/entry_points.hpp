@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "linbayes/detail/bases/basis_state.hpp"
 #include "linbayes/detail/bases/curve_report.hpp"
 #include "linbayes/detail/bases/input_range.hpp"
+#include "linbayes/detail/ingest/routes.hpp"
 #include "linbayes/detail/posterior/entry_points.hpp"
 #include "linbayes/detail/tuning/results.hpp"
 
@@ -23,11 +26,16 @@ LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, doub
 LINBAYES_ENTRY void find_blurs(const BasisState& basis, const double* lower, const double* upper,
                                double rounding, double* blurs);
 
-/// The routes of every ExpandedTable.
-LINBAYES_ENTRY const SparseRoutes& expansion_routes();
+/// The SparseRoutes for rows whose inputs are the basis's values at these raw ones.
+LINBAYES_ENTRY std::optional<BatchFactor> factor_sparsely(const BasisState& basis, const Table& raw,
+                                                          const Rows& rows, Intercept intercept,
+                                                          const Vector& typical_row);
+LINBAYES_ENTRY std::unique_ptr<Projector> sparse_projector(const BasisState& basis,
+                                                           const Table& raw, const Rows& rows,
+                                                           const Factor& factor);
 
-/// Fails if a raw row has a bad code for a level.
-LINBAYES_ENTRY void check_codes(const BasisState& basis, const Table& x, Index row);
+/// Fails if a raw row has a bad value, or a bad code for a level.
+LINBAYES_ENTRY void check_raw_row(const BasisState& basis, const Table& x, Index row);
 
 /// Has waves that were given no length read this many columns.
 LINBAYES_ENTRY BasisState with_inputs(const BasisState& basis, Index inputs);

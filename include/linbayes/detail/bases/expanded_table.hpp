@@ -46,31 +46,29 @@ class ExpandedTable final : public Table {
 
   void check_row(const char* /*name*/, Index row, Selection selection,
                  double limit) const override {
-    check_raw_row(row);
+    check_raw_row(basis_, raw_, row);
     Table::check_row("the basis's values", row, selection, limit);
   }
 
-  [[nodiscard]] const BasisState& basis() const { return basis_; }
-
-  /// Copies raw rows, by column, and fails at a bad one.
-  void copy_checked(Index first, Index count, double* x) const {
-    bool is_good = copy_raw(first, count, x);
-    for_each_set(basis_.parts, [&](const FunctionSet& set) {
-      const auto* const levels = std::get_if<Levels>(&set.functions);
-      for (Index i = 0; levels != nullptr && i < count; ++i) {
-        is_good = is_good && levels->is_code(x[set.column(0) * count + i]);
-      }
-    });
-    for (Index row = first; row < first + count && !is_good; ++row) {
-      check_raw_row(row);
-    }
+  /// For rows whose inputs are such a table.
+  static const SparseRoutes& routes() {
+    static constexpr SparseRoutes own{
+        [](const Rows& rows, Intercept intercept, const Vector& typical_row) {
+          const auto& x = static_cast<const ExpandedTable&>(rows.x);
+          return factor_sparsely(x.basis_, x.raw_, rows, intercept, typical_row);
+        },
+        [](const Rows& rows, const Factor& factor) {
+          const auto& x = static_cast<const ExpandedTable&>(rows.x);
+          return sparse_projector(x.basis_, x.raw_, rows, factor);
+        }};
+    return own;
   }
 
   /// The functions never see a bad input, which they might hide. Its row becomes NaN.
   void expand_rows(Index first, Index count, double* values) const {
     const Index inputs = raw_.columns();
     Scratch x(count * inputs);
-    if (copy_raw(first, count, x.data())) {
+    if (copy_raw(raw_, first, count, x.data())) {
       expand(basis_, x.data(), count, values);
       return;
     }
@@ -91,25 +89,14 @@ class ExpandedTable final : public Table {
   }
 
  private:
-  void check_raw_row(Index row) const {
-    raw_.check_row("x", row, Selection{raw_.columns()}, largest_value);
-    check_codes(basis_, raw_, row);
-  }
-
-  /// Returns whether the values are all in range.
-  bool copy_raw(Index first, Index count, double* x) const {
-    for (Index j = 0; j < raw_.columns(); ++j) {
-      raw_.copy_column(j, first, count, x + j * count);
-    }
-    return first_not_below(x, count * raw_.columns(), largest_value) == count * raw_.columns();
-  }
-
   const Table& raw_;
   const BasisState& basis_;
   mutable Index last_row_ = -1;
   mutable Scratch row_values_;
 };
 
-inline const SparseRoutes* routes_for(const ExpandedTable& /*x*/) { return &expansion_routes(); }
+inline const SparseRoutes* routes_for(const ExpandedTable& /*x*/) {
+  return &ExpandedTable::routes();
+}
 
 }  // namespace linbayes::detail

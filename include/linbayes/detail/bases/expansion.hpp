@@ -61,7 +61,8 @@ LINBAYES_ENTRY void expand(const BasisState& basis, const double* x, Index rows,
   }
 }
 
-LINBAYES_ENTRY void check_codes(const BasisState& basis, const Table& x, Index row) {
+LINBAYES_ENTRY void check_raw_row(const BasisState& basis, const Table& x, Index row) {
+  x.check_row("x", row, Selection{x.columns()}, largest_value);
   for_each_set(basis.parts, [&](const FunctionSet& set) {
     const auto* const levels = std::get_if<Levels>(&set.functions);
     if (levels != nullptr && !levels->is_code(x.at(row, set.column(0)))) {
@@ -71,19 +72,26 @@ LINBAYES_ENTRY void check_codes(const BasisState& basis, const Table& x, Index r
   });
 }
 
+/// Copies raw rows, by column, and fails at a bad one.
+inline void copy_checked(const BasisState& basis, const Table& raw, Index first, Index count,
+                         double* x) {
+  bool is_good = copy_raw(raw, first, count, x);
+  for_each_set(basis.parts, [&](const FunctionSet& set) {
+    const auto* const levels = std::get_if<Levels>(&set.functions);
+    for (Index i = 0; levels != nullptr && i < count; ++i) {
+      is_good = is_good && levels->is_code(x[set.column(0) * count + i]);
+    }
+  });
+  for (Index row = first; row < first + count && !is_good; ++row) {
+    check_raw_row(basis, raw, row);
+  }
+}
+
 LINBAYES_ENTRY void expand_checked(const BasisState& basis, const Table& x, double* values) {
   check_columns("x", x, basis.inputs);
   const Index rows = x.rows();
   Matrix raw(rows, basis.inputs);
-  for (Index j = 0; j < basis.inputs; ++j) {
-    x.copy_column(j, 0, rows, raw.column(j));
-  }
-  for (Index row = 0; row < rows; ++row) {
-    x.check_row("x", row, Selection{basis.inputs}, largest_value);
-    if (basis.has_levels) {
-      check_codes(basis, x, row);
-    }
-  }
+  copy_checked(basis, x, 0, rows, raw.data());
   expand(basis, raw.data(), rows, values);
 
   // These values leave without their errors, so a wave that is 0 to rounding must be 0.

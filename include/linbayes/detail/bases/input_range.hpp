@@ -13,6 +13,14 @@
 // and refused when they are added.
 namespace linbayes::detail {
 
+/// Copies rows, by column. Returns whether their values are all in range.
+inline bool copy_raw(const Table& raw, Index first, Index count, double* x) {
+  for (Index j = 0; j < raw.columns(); ++j) {
+    raw.copy_column(j, first, count, x + j * count);
+  }
+  return first_not_below(x, count * raw.columns(), largest_value) == count * raw.columns();
+}
+
 /// The least and the greatest value of each input.
 struct InputRange {
   Vector lower;

@@ -28,7 +28,7 @@ struct NoiseCurve {
 
   /// At one raw row.
   [[nodiscard]] double precision_at(const double* x) const {
-    check_codes(basis, table_of(x, 1, basis.inputs), 0);
+    check_raw_row(basis, table_of(x, 1, basis.inputs), 0);
     Scratch values(basis.size);
     expand(basis, x, 1, values.data());
     return precision_of(dot(values.data(), coefficients.data() + 1, basis.size));

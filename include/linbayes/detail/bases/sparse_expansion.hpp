@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "linbayes/detail/bases/asked_functions.hpp"
-#include "linbayes/detail/bases/expanded_table.hpp"
 #include "linbayes/detail/bases/filled_values.hpp"
 #include "linbayes/detail/factored/sparse_projector.hpp"
 
@@ -21,11 +20,10 @@ namespace linbayes::detail {
 /// B-splines in their place, and `change` leads from the basis's coefficients to theirs.
 class ExpandedSource final : public SparseSource {
  public:
-  /// The rows' inputs are an ExpandedTable.
-  ExpandedSource(const Rows& rows, Intercept intercept)
-      : rows_(rows),
-        table_(static_cast<const ExpandedTable&>(rows.x)),
-        basis_(table_.basis()),
+  ExpandedSource(const BasisState& basis, const Table& raw, const Rows& rows, Intercept intercept)
+      : basis_(basis),
+        raw_(raw),
+        rows_(rows),
         is_local_(rows.inputs.count == basis_.size && !basis_.has_set([&](const FunctionSet& set) {
           const auto* const smooth = std::get_if<Smooth>(&set.functions);
           return smooth != nullptr && smooth->is_centred() && !may_shift(basis_, set, intercept);
@@ -84,7 +82,7 @@ class ExpandedSource final : public SparseSource {
         ++done;
         continue;
       }
-      table_.copy_checked(first + done, length, x.data());
+      copy_checked(basis_, raw_, first + done, length, x.data());
       append(x.data(), length, stretch.rows, {stretch.runs.data() + done * runs, runs});
       done += length;
     }
@@ -154,9 +152,9 @@ class ExpandedSource final : public SparseSource {
                        });
   }
 
-  const Rows& rows_;
-  const ExpandedTable& table_;
   const BasisState& basis_;
+  const Table& raw_;
+  const Rows& rows_;
   bool is_local_;
 };
 
@@ -186,27 +184,27 @@ inline Factor change_functions(Factor factor, const CoefficientChange& change) {
   return changed;
 }
 
-LINBAYES_ENTRY const SparseRoutes& expansion_routes() {
-  static constexpr SparseRoutes routes{
-      [](const Rows& rows, Intercept intercept, const Vector& typical_row) {
-        const ExpandedSource source(rows, intercept);
-        std::optional<BatchFactor> batch =
-            source.pays() ? SparseRoute(source, rows, intercept, typical_row).factor()
-                          : std::nullopt;
-        if (batch) {
-          batch->factor = change_functions(std::move(batch->factor), source.change());
-        }
-        return batch;
-      },
-      [](const Rows& rows, const Factor& factor) -> std::unique_ptr<Projector> {
-        auto source = std::make_unique<ExpandedSource>(rows, factor.intercept());
-        if (!source->pays()) {
-          return nullptr;
-        }
-        const CoefficientChange change = source->change();
-        return std::make_unique<SparseProjector>(std::move(source), rows.inputs, factor, change);
-      }};
-  return routes;
+LINBAYES_ENTRY std::optional<BatchFactor> factor_sparsely(const BasisState& basis, const Table& raw,
+                                                          const Rows& rows, Intercept intercept,
+                                                          const Vector& typical_row) {
+  const ExpandedSource source(basis, raw, rows, intercept);
+  std::optional<BatchFactor> batch =
+      source.pays() ? SparseRoute(source, rows, intercept, typical_row).factor() : std::nullopt;
+  if (batch) {
+    batch->factor = change_functions(std::move(batch->factor), source.change());
+  }
+  return batch;
+}
+
+LINBAYES_ENTRY std::unique_ptr<Projector> sparse_projector(const BasisState& basis,
+                                                           const Table& raw, const Rows& rows,
+                                                           const Factor& factor) {
+  auto source = std::make_unique<ExpandedSource>(basis, raw, rows, factor.intercept());
+  if (!source->pays()) {
+    return nullptr;
+  }
+  const CoefficientChange change = source->change();
+  return std::make_unique<SparseProjector>(std::move(source), rows.inputs, factor, change);
 }
 
 }  // namespace linbayes::detail

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 
 #include "linbayes/detail/ingest/factored_rows.hpp"
@@ -11,14 +10,6 @@
 
 // The choice of the route by which rows enter a factor.
 namespace linbayes::detail {
-
-class Projector;
-
-/// The ways for sparse rows. Each returns nothing if dense blocks would serve better.
-struct SparseRoutes {
-  std::optional<BatchFactor> (*factor)(const Rows&, Intercept, const Vector& typical_row);
-  std::unique_ptr<Projector> (*projector)(const Rows&, const Factor&);
-};
 
 /// A bad value among the rows always shows in their factor, so only then are they searched.
 inline void check_result(const double* squares, Index size, const Rows& rows) {

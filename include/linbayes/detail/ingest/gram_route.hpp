@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "linbayes/detail/ingest/routes.hpp"
 #include "linbayes/detail/input/chunks.hpp"
 #include "linbayes/detail/input/rows.hpp"
 #include "linbayes/detail/kernels/subtract.hpp"
@@ -16,12 +17,6 @@
 // finds an origin near the mean, and coefficients whose residuals stand in for Y. The result is
 // kept only if it has lost no more than three digits.
 namespace linbayes::detail {
-
-/// The factor of one batch alone, and the roundings that its route's errors are worth.
-struct BatchFactor {
-  Factor factor;
-  double extra_roundings = 0;
-};
 
 inline constexpr double largest_gram_error_growth = 1000;
 

@@ -49,7 +49,7 @@ class RawRow {
     check_size("x", x, basis.inputs());
     read_values("x", x, Selection{basis.inputs()}, largest_value, values_.data());
     if (Access::state(basis).has_levels) {
-      check_codes(Access::state(basis), table_of(data(), 1, basis.inputs()), 0);
+      check_raw_row(Access::state(basis), table_of(data(), 1, basis.inputs()), 0);
     }
   }
 
