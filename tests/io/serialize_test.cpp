@@ -105,6 +105,25 @@ TEST_CASE("a curve of terms opens, whole") {
   CHECK(relative_error(loaded.coefficients().location(), fresh.coefficients().location()) < 1e-9);
 }
 
+TEST_CASE("wide, sparse, selected and dormant posteriors open, whole") {
+  std::ifstream file(LINBAYES_TESTS_DIR "/io/version_2/states.bin", std::ios::binary);
+  for (lb::Posterior<>& fresh : saved_models::make_states()) {
+    auto loaded = lb::load<lb::Posterior<>>(file);
+    const MatrixXd x = Random(1).normal(3, fresh.inputs());
+    CHECK(is_wide(loaded) == (fresh.inputs() > 3));
+    CHECK(model_distance(loaded, fresh, x) < 1e-9);
+    loaded.update(x, Eigen::Vector3d(1, 2, 3));
+    fresh.update(x, Eigen::Vector3d(1, 2, 3));
+    CHECK(model_distance(loaded, fresh, x) < 1e-9);
+  }
+  const auto fresh = saved_models::make_wide_outputs();
+  const auto loaded = lb::load<std::remove_const_t<decltype(fresh)>>(file);
+  const VectorXd x = Random(1).normal(256);
+  CHECK(relative_error(loaded.predict_one(x).location(), fresh.predict_one(x).location()) < 1e-9);
+  CHECK(relative_error(loaded.predict_one(x).scale_matrix(), fresh.predict_one(x).scale_matrix()) <
+        1e-9);
+}
+
 TEST_CASE("improper models, and fixed sizes as dynamic ones, are saved too") {
   lb::Posterior<double, 2> fixed(lb::Prior<double, 2>::flat(2));
   fixed.update_one(Eigen::Vector2d(1, 2), 3);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Eigen/SparseCore>
+#include <array>
 #include <linbayes/io/serialize.hpp>
 #include <linbayes/linbayes.hpp>
 
@@ -58,6 +60,27 @@ inline lb::Curve<> make_terms() {
                               rows(40, 3).rowwise().sum().eval(), lb::VaryingNoise(lb::Linear(1)));
   curve.update_one(Eigen::Vector2d(5, 0), 9);
   return curve;
+}
+
+/// From version 2 on, posteriors in states that no one batch gives.
+inline std::array<lb::Posterior<>, 5> make_states() {
+  const Eigen::MatrixXd wide = wide_rows();
+  const Eigen::MatrixXd data = rows(12, 4);
+  const Eigen::VectorXd y = 3 * data.col(0) + data.col(3) / 4;
+  lb::Posterior<> streamed = lb::fit(wide.topRows(3), y.head(3));
+  streamed.forget(0.9);
+  streamed.update_one(wide.row(3), y[3]);
+  const Eigen::SparseMatrix<double> sparse =
+      (wide.array() > 3.7).cast<double>().matrix().sparseView();
+  Eigen::MatrixXd copies = data.topLeftCorner(6, 3).replicate(2, 1);
+  copies.col(1).setConstant(7);  // It is dormant.
+  return {streamed, lb::fit(sparse, y.head(4)), lb::fit_ard(wide, y.head(4)),
+          lb::fit_ard(data.leftCols(3), y),
+          lb::fit(copies, Eigen::VectorXd(y.head(6).replicate(2, 1)))};
+}
+
+inline lb::Posterior<double, Eigen::Dynamic, Eigen::Dynamic> make_wide_outputs() {
+  return lb::fit(wide_rows(), rows(4, 2));
 }
 
 inline All make() {
