@@ -80,15 +80,20 @@ forecasts <- function() {
   rows <- data.frame(year = as.numeric(time(co2)), y = as.numeric(co2))
   rows$phase <- rows$year %% 1
   x <- as.matrix(rows["year"])
-  header("Forecast from", "error in ppm, ours / `gam`'s", "covered, ours / `gam`'s")
-  for (start in c(1978, 1983, 1988, 1993)) {
+  forecast <- function(start) {
     old <- rows$year < start - 0.01
     new <- !old & rows$year < start + 4.99
-    own <- score(ours(x[old, , drop = FALSE], rows$y[old], x[new, , drop = FALSE], 20, 3), rows$y[new])
+    list(old = old, new = new, own = score(ours(x[old, , drop = FALSE], rows$y[old], x[new, , drop = FALSE], 20, 3), rows$y[new]))
+  }
+  header("Forecast from", "error in ppm, ours / `gam`'s", "covered, ours / `gam`'s")
+  for (start in c(1978, 1983, 1988, 1993)) with(forecast(start), {
     model <- gam(y ~ s(year, k = 20) + s(phase, bs = "cc"), data = rows[old, ], knots = list(phase = 0:1), method = "REML")
     peer <- score(theirs(model, rows[new, ]), rows$y[new])
     row_of(start, pair("%.2f", own[1], peer[1]), pair("%.2f", own[3], peer[3]))
-  }
+  })
+  every <- sapply(1973:1993, function(start) forecast(start)$own)
+  cat(sprintf("\nOver all %d starting years the mean error is %.1f ppm, and the mean coverage %.2f; %d err by over 3 ppm, and %d cover under 0.85.\n",
+              ncol(every), mean(every[1, ]), mean(every[3, ]), sum(every[1, ] > 3), sum(every[3, ] < 0.85)))
 }
 
 multilevel <- function(name, formula, data, group) {

@@ -156,8 +156,10 @@ TEST_CASE("rows that a basis cannot follow are refused, and change nothing") {
 
 TEST_CASE("a spline's bands hold, and a streamed one is as good as a batch", "[long]") {
   CHECK(terms_study::cover_effects(150, 2, 30).minCoeff() >= 0.9);
-  CHECK(terms_study::cover_effects(200, 0.5, 60).head(4).minCoeff() >= 0.9);  // Faint ones too.
+  CHECK(terms_study::cover_effects(200, 0.5, 60).minCoeff() >= 0.9);  // Faint ones too.
+  CHECK(terms_study::cover_effects(50, 0.5, 150).minCoeff() >= 0.88);
   const Eigen::Vector2d stream = terms_study::compare_stream(8, 0.1, 6);
   CHECK(stream[0] < 1.1);
   CHECK(stream[1] >= 0.9);
+  CHECK(terms_study::compare_stream(20, 0.5, 8)[1] >= 0.9);
 }

@@ -30,7 +30,7 @@ inline Matrix slope_covariance(const PosteriorState& state, const Vector& means,
                all->marginal(state.terms().coefficient_index(1 + first + i));
     points(i, first + i) += steps[i];
   }
-  const MemoryTable<double> table(size, means.size(), {points.data(), 1, size});
+  const MemoryTable<double> table = table_of(points);
   Matrix covariance(size, size);
   project_jointly(state, {table, {means.size()}, nullptr, nullptr, WeightKind::none}, {},
                   Vector(size).data())

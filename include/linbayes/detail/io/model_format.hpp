@@ -27,8 +27,8 @@ struct Sizes {
 
 /// A model from a 64-bit program may be whole, and yet too large for this one.
 inline Sizes read_sizes(WordReader& in) {
-  const Index inputs = in.integer(50'000);
-  const Index outputs = in.integer(50'000);
+  const Index inputs = in.integer(most_inputs_anywhere);
+  const Index outputs = in.integer(most_inputs_anywhere);
   if (std::max(inputs, outputs) > most_inputs) {
     fail<IoError>("the saved model has ", std::max(inputs, outputs),
                   " inputs or outputs, but on this platform the most is ", most_inputs);

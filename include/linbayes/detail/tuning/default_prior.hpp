@@ -81,7 +81,7 @@ inline DefaultSlopes slopes_of_many_terms(const TuningData& data, const InputUni
   for (Index i = 0; i < inputs.count; ++i) {
     item(terms, i) = scales[inputs[i]] > 0 ? item(units.terms, inputs[i]) : -1;
   }
-  TermSearch search(data, scales, std::move(terms), units.term_count, groups);
+  TermSearch search(data, scales, std::move(terms), units, groups);
   const auto count = static_cast<double>(units.term_count);
   Index rank = data.varying_inputs();
   if (search.is_loosely_coupled()) {

@@ -47,6 +47,7 @@ struct InputUnits {
   Indices terms;      ///< -1 for an input that does not vary.
   Vector term_sizes;  ///< For each input, how many in its term vary.
   Index term_count = 0;
+  Indices curves;  ///< The terms of many functions, other than levels.
 
   InputUnits(const TuningData& data, const UnitGroups& groups)
       : units(data.inputs()),
@@ -61,6 +62,9 @@ struct InputUnits {
           units[j] = total / varying;
           term_sizes[j] = varying;
           item(terms, j) = term_count;
+        }
+        if (varying > 1 && !group.are_levels()) {
+          curves.push_back(term_count);
         }
         ++term_count;
       }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linbayes/detail/tuning/close_pairs.hpp"
+#include "linbayes/detail/tuning/shared_variance.hpp"
 #include "linbayes/detail/tuning/slope_fits.hpp"
 #include "linbayes/detail/tuning/twins.hpp"
 
@@ -26,22 +27,26 @@ namespace linbayes::detail {
 /// lets a signal be found in a direction in which the inputs barely vary, and the last term keeps
 /// that possible. With few spare rows it would blur every slope, and ClosePairs serves instead.
 ///
+/// A faint curve would be smoothed flat, and its band with it. So each term of many functions
+/// also adds log(t_k) / 4.
+///
 /// Each step sets a variance to itself times the positive part of the objective's slope, over the
 /// negative part (MacKay 1992).
 class TermSearch {
  public:
   /// `terms` gives each of the root's inputs its term, or -1. They are scaled by `scales`.
-  TermSearch(const TuningData& data, const Vector& scales, Indices terms, Index count,
+  TermSearch(const TuningData& data, const Vector& scales, Indices terms, const InputUnits& units,
              const UnitGroups& groups)
       : data_(data),
         fits_(data, scales, groups),
         terms_(std::move(terms)),
-        variances_(count),
+        curves_(units.curves),
+        variances_(units.term_count),
         columns_(std::ssize(terms_)),
-        sums_(2 * count),
+        sums_(2 * units.term_count),
         largest_(data.largest_prior_variance(scales)),
         outputs_(static_cast<double>(data.outputs())),
-        nu_(0.7 + 2.5 * std::min(1.0, static_cast<double>(count) / data.count())),
+        nu_(0.7 + 2.5 * std::min(1.0, static_cast<double>(units.term_count) / data.count())),
         is_collinear_(data.is_collinear()),
         has_zellner_(is_collinear_ && groups.empty() && has_rows_for_zellner(data)) {}
 
@@ -270,6 +275,9 @@ class TermSearch {
              outputs_ * zellner_parameters(sum_of(parameters, count)) +
                  2 * w_ * z / (1 + terms * level_ + z));
     }
+    for (const Index k : curves_) {
+      squares[k] += noise / 2;
+    }
     const double pull = 2 / snr / (1 + snr);
     for (Index k = 0; k < count; ++k) {
       if (double& variance = variances_[k]; !lone_only || sizes_[k] == 1) {
@@ -284,6 +292,7 @@ class TermSearch {
   const TuningData& data_;
   SlopeFits fits_;
   Indices terms_;
+  const Indices& curves_;
   Vector variances_;
   Vector columns_;  ///< Each input's variance: that of its term.
   Vector sums_;
