@@ -154,6 +154,17 @@ TEST_CASE("rows that a basis cannot follow are refused, and change nothing") {
   CHECK_INVALID(pruned.update_one(2, 0), "its prior says nothing");
 }
 
+TEST_CASE("one far x leaves a spline sound, or is refused") {
+  VectorXd x = VectorXd::LinSpaced(GENERATE(100, 1000), 0, 1);
+  const VectorXd truth = (6 * x.array()).sin();
+  const VectorXd y = truth + 0.05 * Random(1).normal(x.size());
+  x[0] = -1e8;
+  CHECK(relative_error(lb::fit(lb::BSpline(20), x, y).latent(x.tail(80)).location(),
+                       truth.tail(80)) < 0.07);
+  x[0] = GENERATE(-1e10, 1e20);
+  CHECK_INVALID(lb::fit(lb::BSpline(20), x, y), "cannot resolve column 0", "far rows");
+}
+
 TEST_CASE("a spline's bands hold, and a streamed one is as good as a batch", "[long]") {
   CHECK(terms_study::cover_effects(150, 2, 30).minCoeff() >= 0.9);
   CHECK(terms_study::cover_effects(200, 0.5, 60).minCoeff() >= 0.9);  // Faint ones too.

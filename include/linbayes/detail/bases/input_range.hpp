@@ -76,8 +76,9 @@ inline InputRange find_range(const Rows& rows) {
   return range;
 }
 
-/// One input's values in rising order, without those that only rounding sets apart from the last.
-inline std::vector<double> find_distinct(const Rows& rows, Index column, const InputRange& range) {
+/// One input's values in rising order, without those that their own rounding sets apart from the
+/// last.
+inline std::vector<double> find_distinct(const Rows& rows, Index column) {
   std::vector<double> values(static_cast<std::size_t>(rows.size()));
   rows.x.copy_column(column, 0, rows.size(), values.data());
   std::size_t kept = 0;
@@ -88,8 +89,17 @@ inline std::vector<double> find_distinct(const Rows& rows, Index column, const I
   }
   values.resize(kept);
   sort_values(values.data(), std::ssize(values));
-  const double lower = range.lower[column];
-  const double upper = range.upper[column];
+  const auto are_same = [](double a, double b) {
+    return b - a <= 4 * rounding_of<double> * std::abs(b);
+  };
+  values.erase(std::unique(values.begin(), values.end(), are_same), values.end());
+  return values;
+}
+
+/// Also without those that the rounding of the largest might.
+inline std::vector<double> thinned(std::vector<double> values) {
+  const double lower = values.front();
+  const double upper = values.back();
   const double gap = 1e-12 * (upper - lower) + 4 * rounding_of<double> * std::max(upper, -lower);
   values.erase(
       std::unique(values.begin(), values.end(), [gap](double a, double b) { return b - a <= gap; }),

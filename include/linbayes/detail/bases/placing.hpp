@@ -26,6 +26,17 @@ inline void take_range(FunctionSet& set, const InputRange& range, bool centred =
   }
 }
 
+/// Beside a value so far off, such as a code for "missing", rounding would hide the others' bends.
+inline void check_resolved(const std::vector<double>& values, Index column) {
+  const double lower = quantile_of(values, 0.25);
+  const double upper = quantile_of(values, 0.75);
+  if (upper - lower < 1e-9 * (values.back() - values.front())) {
+    fail("a spline cannot resolve column ", column, " of x: it runs from ", values.front(), " to ",
+         values.back(), ", but half its values lie between ", lower, " and ", upper,
+         "; leave out the far rows, or take logs");
+  }
+}
+
 /// Moves the inner knots to quantiles of these distinct values, unless rounding would join two.
 inline void place_knots(FunctionSet& set, const std::vector<double>& values) {
   const auto& splines = std::get<Splines>(set.functions);
@@ -60,7 +71,9 @@ LINBAYES_ENTRY BasisState place_basis(const BasisState& basis, const Rows& raw,
       set.limit_to_range();
     }
     if (set.is<Splines>() && !range.is_empty() && range.varies(set.column(0))) {
-      place_knots(set, find_distinct(raw, set.column(0), range));
+      std::vector<double> values = find_distinct(raw, set.column(0));
+      check_resolved(values, set.column(0));
+      place_knots(set, thinned(std::move(values)));
     }
   });
   return BasisState(std::move(parts));

@@ -38,9 +38,9 @@ inline void stand_in_for_splines(FunctionSet& set, const InputRange& range, bool
 }
 
 /// An input's origin would otherwise decide how much of its products goes to their margins.
-inline void stand_in_for_lines(FunctionSet& set, const Rows& raw, const InputRange& range) {
+inline void stand_in_for_lines(FunctionSet& set, const Rows& raw) {
   for (Index j = 0; j < set.inputs(); ++j) {
-    set.centre[j] = quantile_of(find_distinct(raw, set.column(j), range), 0.5);
+    set.centre[j] = quantile_of(thinned(find_distinct(raw, set.column(j))), 0.5);
   }
   set.is_stand_in = true;
 }
@@ -74,7 +74,7 @@ LINBAYES_ENTRY BasisState stand_in(const BasisState& basis, const Rows& raw,
         is_in_product = is_in_product || item(basis.parts, k).sets.size() > 1;
       });
       if (is_in_product) {
-        stand_in_for_lines(set, raw, range);
+        stand_in_for_lines(set, raw);
       }
     }
   });
