@@ -23,7 +23,7 @@ CASES = [
     ),
     ("linbayes", "fit_correlated", "100000x32"),
     ("linbayes", "fit_ard", "1000x100"),
-    *(("stream", call, "2000x8") for call in ("update_one_fixed", "forget", "predict_one")),
+    *(("stream", call, "2000x8") for call in ("update_one_fixed", "predict_one_fixed", "forget")),
 ]
 
 
@@ -48,12 +48,12 @@ def compile_seconds(source: str, *flags: str) -> float:
 
 
 def print_compile_times() -> None:
-    readme = Path("README.md").read_text().split("```cpp")[1].split("```")[0]
+    program = Path("docs/installing.md").read_text().split("```cpp")[1].split("```")[0]
     ours = ("-Iinclude", "-isystem/usr/include/eigen3")
     programs = {
-        "The README's program": (readme, *ours),
-        "With `<linbayes/fit.hpp>`": (readme.replace("linbayes.hpp", "fit.hpp"), *ours),
-        "With `linbayes::compiled`": (readme, "-DLINBAYES_COMPILED", *ours),
+        "The program in Installing": (program, *ours),
+        "With `<linbayes/fit.hpp>`": (program.replace("linbayes.hpp", "fit.hpp"), *ours),
+        "With `linbayes::compiled`": (program, "-DLINBAYES_COMPILED", *ours),
         "The compiled core, once": (
             Path("packaging/compiled.cpp").read_text(),
             "-DLINBAYES_COMPILING",

@@ -1,4 +1,4 @@
-// The README's program on mlpack, to compare their compile times.
+// The program of docs/installing.md on mlpack, to compare their compile times.
 
 #include <iostream>
 #include <mlpack.hpp>

@@ -1,6 +1,7 @@
 """Prints linbayes's times beside its peers'. Run it through scripts/compare."""
 
 import math
+import os
 import sys
 import timeit
 from collections.abc import Callable
@@ -44,7 +45,6 @@ TABLES = [
     Table("predict", ["row_major"], BATCH, SHAPES),
     Table("fit_ard", ["dense"], ["linbayes", "scikit-learn"], ARD_SHAPES),
     Table("update_one", [], ["stream", "eigen"], "2000x32 2000x128 2000x512"),
-    Table("update_one_fixed", [], ["stream", "eigen"], "2000x8"),
     Table("forget", [], ["stream", "dlib"], "2000x3 2000x8 2000x32"),
     Table("predict_one", [], ["stream", "eigen"], "2000x3 2000x32 2000x512"),
     Table("sample", [], ["stream", "eigen"], "2000x3 2000x32 2000x512"),
@@ -54,7 +54,7 @@ TABLES = [
 def make_data(shape: str, case: str) -> tuple[Array, Array]:
     """The recipe of workload.hpp."""
     rows, inputs = sizes(shape)
-    generator = np.random.default_rng(1)
+    generator = np.random.default_rng(int(os.environ.get("LINBAYES_SEED", "1")))
     x = generator.standard_normal((rows, inputs))
     if case == "fit_correlated":
         x = 1e-4 * x + generator.standard_normal((rows, 1))
@@ -119,6 +119,17 @@ def print_threads(shape: str) -> None:
         print(f"\n`{call}` at {describe(shape)}: two threads are {gain:.1f}x as fast as one.")
 
 
+def print_fixed_sizes() -> None:
+    shapes = [f"2000x{inputs}" for inputs in range(1, 17)]
+    print_header(["Fixed d", *(str(sizes(shape)[1]) for shape in shapes)])
+    for call in ("update_one", "predict_one"):
+        table = Table(f"{call}_fixed", [], ["stream", "eigen"], "")
+        print_row(
+            [f"`{call}`, ns", *(f"{1e6 * measure('stream', table.call, s):.0f}" for s in shapes)]
+        )
+        print_row(["ratio", *(f"{ratio(table, table.call, shape):.1f}x" for shape in shapes)])
+
+
 def odd_shapes(seed: int) -> list[str]:
     """From 10 to 10 million rows and from 1 to 2,000 inputs, where the peers take seconds at most."""
     generator = np.random.default_rng(seed)
@@ -162,9 +173,13 @@ def main() -> None:
         for table in TABLES[:2]:
             print_table(replace(table, variants=[]), odd_shapes(int(sys.argv[-1])))
         return
+    if "fixed" in sys.argv:
+        print_fixed_sizes()
+        return
     for table in [table for table in TABLES if table.call in sys.argv] or TABLES:
         print_table(table, shapes or table.shapes.split())
     if not sys.argv[2:]:
+        print_fixed_sizes()
         print_threads("1000000x32")
         write_chart(Path(sys.argv[1]) / "speed.svg")
 
