@@ -26,7 +26,8 @@ class Examination {
         residuals_(residuals),
         scores_(residuals.standardized),
         turns_(scores_.size()),
-        marks_(scores_.size(), 1) {
+        marks_(scores_.size(), 1),
+        wave_(Trend::half_wave(scores_.size())) {
     if (robust.dof == 0) {
       return;
     }
@@ -41,8 +42,16 @@ class Examination {
   }
 
   LINBAYES_COLD std::vector<Finding> run() {
-    const bool is_bent = find_bend();
-    const bool is_spread = find_spread();
+    Keys found = strongest(true);
+    const bool is_bent = found.bend.has_value();
+    if (found.bend) {
+      take_bend(*found.bend);
+      found = strongest(false);
+    }
+    const bool is_spread = found.spread.has_value();
+    if (found.spread) {
+      take_spread(*found.spread);
+    }
     if (is_bent || is_spread || !has_outliers()) {
       mark_usual(scaled_to_usual(), residuals_.dof, is_bent || is_spread ? 1e-4 : 0.01);
     }
@@ -85,29 +94,43 @@ class Examination {
     return scaled;
   }
 
-  [[nodiscard]] Trend trend_of(Index key, bool has_powers) const {
+  [[nodiscard]] Trend trend_of(Index key) const {
     Vector values = residuals_.fitted;
     for (Index i = 0; i < count() && key != by_fitted; ++i) {
       values[i] = raw_.x.at(item(residuals_.rows, i), key);
     }
-    return {values, has_powers};
+    return {values, wave_};
   }
 
-  /// The key along which the values have their strongest trend, if that is beyond chance. Products
-  /// of inputs show along the fitted values.
-  [[nodiscard]] std::optional<Index> strongest(const Vector& values, bool has_powers) const {
+  struct Keys {
+    std::optional<Index> bend;
+    std::optional<Index> spread;
+  };
+
+  /// The keys along which the scores and their sizes have their strongest trends, if those are
+  /// beyond chance. A bend ends the search for a spread. Products of inputs show along the fitted
+  /// values.
+  [[nodiscard]] Keys strongest(bool seeks_bend) const {
     Indices keys = keys_;
-    if (keys.size() != 1 || raw_.x.columns() > 1 || !has_powers) {
-      keys.push_back(by_fitted);
-    }
-    std::optional<Index> found;
-    double least = alarm / static_cast<double>(keys.size());
+    keys.push_back(by_fitted);
+    const bool is_lone = keys_.size() == 1 && raw_.x.columns() == 1;
+    double least_spread = alarm / static_cast<double>(keys.size());
+    double least_bend = is_lone ? alarm : least_spread;
+    const Vector spreads = sizes();
+    Keys found;
     for (const Index key : keys) {
-      if (const double chance =
-              trend_of(key, has_powers).chance(values, marks_, has_powers ? 2 : 1);
-          chance < (found ? least / 2 : least)) {
-        least = chance;
-        found = key;
+      const auto offer = [key](double chance, double& least, std::optional<Index>& best) {
+        if (chance < (best ? least / 2 : least)) {
+          least = chance;
+          best = key;
+        }
+      };
+      const Trend trend = trend_of(key);
+      if (seeks_bend && !(is_lone && key == by_fitted)) {
+        offer(trend.chance(scores_, marks_, true), least_bend, found.bend);
+      }
+      if (!found.bend) {
+        offer(trend.chance(spreads, marks_, false), least_spread, found.spread);
       }
     }
     return found;
@@ -128,24 +151,19 @@ class Examination {
     }
   }
 
-  bool find_bend() {
-    const std::optional<Index> key = strongest(scores_, true);
-    if (!key) {
-      return false;
-    }
+  void take_bend(Index key) {
     findings_.push_back(
         {Finding::Kind::bend,
-         "The residuals bend along " + name_of(*key) + ", so the model misses part of the curve.",
-         *key == by_fitted
+         "The residuals bend along " + name_of(key) + ", so the model misses part of the curve.",
+         key == by_fitted
              ? "Add curves or products of the inputs, as with BSpline and *, or transform y."
              : "Give that input a curve, such as BSpline(20) or a higher Polynomial."});
     take_back_outliers();
     // Noise that drifts looks like a bend of many turns, so its test keeps all but a cubic.
-    Trend trend = trend_of(*key, true);
-    turns_ = trend.fitted(scores_);
+    const Trend trend = trend_of(key);
+    turns_ = trend.fitted(scores_, true);
     add_multiple(scores_.data(), -1, turns_.data(), count());
-    add_multiple(turns_.data(), -1, trend.fitted(turns_, 4).data(), count());
-    return true;
+    add_multiple(turns_.data(), -1, trend.fitted(turns_, true, 4).data(), count());
   }
 
   /// These powers of normal values are nearly normal too.
@@ -157,26 +175,21 @@ class Examination {
     return values;
   }
 
-  bool find_spread() {
-    const std::optional<Index> key = strongest(sizes(), false);
-    if (!key) {
-      return false;
-    }
+  void take_spread(Index key) {
     findings_.push_back(
         {Finding::Kind::varying_spread,
-         "The spread of the residuals varies with " + name_of(*key) +
+         "The spread of the residuals varies with " + name_of(key) +
              ", so intervals are too wide in some places and too narrow in others.",
          "Fit with VaryingNoise, pass precision_weights if you know them, or take the log of y."});
     take_back_outliers();
     const Vector own = sizes();
-    const Vector usual = trend_of(*key, false).fitted(own);
+    const Vector usual = trend_of(key).fitted(own, false);
     const double least = sum_of(own.data(), count()) / static_cast<double>(2 * count());
     for (Index i = 0; i < count(); ++i) {
       const double spread = std::pow(std::max(usual[i], least), 1.5);
       scores_[i] /= spread;
       turns_[i] /= spread;
     }
-    return true;
   }
 
   /// Fitting makes neighbours' residuals oppose each other a little, so only agreement counts.
@@ -231,6 +244,7 @@ class Examination {
   Vector scores_;
   Vector turns_;  ///< What a bend had beyond a cubic.
   Vector marks_;  ///< 0 for an outlier.
+  Vector wave_;
   std::vector<Finding> findings_;
 };
 

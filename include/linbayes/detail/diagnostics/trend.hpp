@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <cstddef>
+#include <vector>
 
+#include "linbayes/detail/base/sorting.hpp"
 #include "linbayes/detail/ingest/tall_matrix.hpp"
 #include "linbayes/detail/math/standard_t.hpp"
 
@@ -26,56 +28,64 @@ inline double f_tail(double ratio, double dof, double residual_dof) {
 /// of its rank. Or for spreads, those cosines alone.
 class Trend {
  public:
-  LINBAYES_OUTLINE Trend(const Vector& key, bool has_powers) {
+  /// cos(pi k / (2 count)) for each k, which all keys of this length share.
+  static Vector half_wave(Index count) {
+    Vector cosines(2 * count);
+    for (Index k = 0; k < cosines.size(); ++k) {
+      cosines[k] = std::cos(pi * static_cast<double>(k) / static_cast<double>(2 * count));
+    }
+    return cosines;
+  }
+
+  LINBAYES_OUTLINE Trend(const Vector& key, const Vector& wave)
+      : scaled_(key.size()), cosines_(key.size()) {
+    struct Entry {
+      double value;
+      Index row;
+
+      explicit operator double() const { return value; }
+    };
     const Index count = key.size();
-    Indices order = first_indices(count);
-    std::sort(order.begin(), order.end(), [&](Index a, Index b) { return key[a] < key[b]; });
-    const double lower = key[order.front()];
-    const double radius = (key[order.back()] - lower) / 2;
+    std::vector<Entry> order(static_cast<std::size_t>(count));
+    for (Index i = 0; i < count; ++i) {
+      item(order, i) = {key[i], i};
+    }
+    sort_values(order.data(), count);
+    const double lower = order.front().value;
+    const double radius = (order.back().value - lower) / 2;
     const double gap = 1e-9 * radius + rounding_bound<> * std::abs(lower);
-    Vector cosines(count);
-    Index distinct = 0;
-    for (Index first = 0, end = 0; first < count; first = end, ++distinct) {
-      while (end < count && key[item(order, end)] - key[item(order, first)] <= gap) {
+    for (Index first = 0, end = 1; first < count; first = end++, ++distinct_) {
+      while (end < count && item(order, end).value - item(order, first).value <= gap) {
         ++end;
       }
-      const double cosine =
-          std::cos(pi * static_cast<double>(first + end) / static_cast<double>(2 * count));
       for (Index i = first; i < end; ++i) {
-        cosines[item(order, i)] = cosine;
+        cosines_[item(order, i).row] = wave[first + end];
       }
     }
-    table_ = Matrix(count, 2 + std::min({Index{has_powers ? 9 : 3}, distinct - 1,
-                                         std::max<Index>(count / 5, 2)}));
-    for (Index i = 0; i < count; ++i) {
-      const double z = radius > 0 ? (key[i] - lower) / radius - 1 : 0;
-      table_(i, 0) = 1;
-      for (Index j = 1, last = 0; j < functions(); last = j++) {
-        table_(i, j) = j > 1 ? 2 * cosines[i] * table_(i, last) - table_(i, j - 2) : cosines[i];
-      }
-      for (Index j = 1; has_powers && j < std::min<Index>(functions(), 4); ++j) {
-        table_(i, j) = z * table_(i, j - 1);
-      }
+    for (Index i = 0; i < count && radius > 0; ++i) {
+      scaled_[i] = (key[i] - lower) / radius - 1;
     }
   }
 
-  /// The chance of so strong a trend in these values, beyond the first `given` functions. Only rows
-  /// that are marked 1 count. It tries one function more, and two, and all.
+  /// The chance of so strong a trend in these values, beyond a line, or for spreads beyond a
+  /// constant. Only rows that are marked 1 count. It tries one function more, and two, and all.
   [[nodiscard]] LINBAYES_OUTLINE double chance(const Vector& values, const Vector& marks,
-                                               Index given) {
-    const Factor factor = factor_of(values, marks);
+                                               bool has_powers) const {
+    const Index given = has_powers ? 2 : 1;
+    const Index functions = count_functions(has_powers);
+    const Factor factor = factor_of(table_for(values, has_powers), marks);
     const double rows = sum_of(marks.data(), marks.size());
-    const Index last = 1 + functions();
+    const Index last = 1 + functions;
     double left = factor.centred_squares()[last];
     double explained = 0;
     double least = 1;
-    for (Index j = 0; j < functions(); ++j) {
+    for (Index j = 0; j < functions; ++j) {
       const double own = square(factor.root(1 + j, last));
       left -= own;
       explained += j >= given ? own : 0;
       const auto dof = static_cast<double>(j + 1 - given);
       const double residual_dof = rows - static_cast<double>(j + 1);
-      if (dof >= 1 && (dof <= 2 || j + 1 == functions()) && residual_dof >= 1 && explained > 0) {
+      if (dof >= 1 && (dof <= 2 || j + 1 == functions) && residual_dof >= 1 && explained > 0) {
         least = std::min(
             least,
             2.5 * f_tail(explained / dof / (std::max(left, epsilon<> * explained) / residual_dof),
@@ -86,26 +96,53 @@ class Trend {
   }
 
   /// The trend itself, at all rows, by at most this many functions.
-  [[nodiscard]] Vector fitted(const Vector& values, Index most = 10) {
-    const Index count = std::min(most, functions());
-    const Factor factor = factor_of(values, Vector(values.size(), 1));
+  [[nodiscard]] Vector fitted(const Vector& values, bool has_powers, Index most = 10) const {
+    const Matrix table = table_for(values, has_powers);
+    const Index count = std::min(most, count_functions(has_powers));
     Vector coefficients(1 + count);
-    solve_coefficients(factor, 1 + count, 1 + functions(), coefficients.data());
+    solve_coefficients(factor_of(table, Vector(values.size(), 1)), 1 + count, table.columns(),
+                       coefficients.data());
     Vector sums(values.size());
     for (Index j = 0; j < count; ++j) {
-      add_multiple(sums.data(), coefficients[1 + j], table_.column(j), sums.size());
+      add_multiple(sums.data(), coefficients[1 + j], table.column(j), sums.size());
     }
     return sums;
   }
 
  private:
-  [[nodiscard]] Index functions() const { return table_.columns() - 1; }
+  [[nodiscard]] Index count_functions(bool has_powers) const {
+    return 1 + std::min({Index{has_powers ? 9 : 3}, distinct_ - 1,
+                         std::max<Index>(scaled_.size() / 5, 2)});
+  }
 
-  Factor factor_of(const Vector& values, const Vector& marks) {
-    std::copy(values.begin(), values.end(), table_.column(functions()));
-    const MemoryTable<double> table = table_of(table_);
+  /// The functions, from the constant on, and then the values.
+  [[nodiscard]] LINBAYES_OUTLINE Matrix table_for(const Vector& values, bool has_powers) const {
+    const Index count = values.size();
+    const Index functions = count_functions(has_powers);
+    Matrix table(count, functions + 1);
+    std::fill_n(table.data(), count, 1.0);
+    std::copy_n(cosines_.data(), count, table.column(1));
+    for (Index j = 2; j < functions; ++j) {
+      transform(
+          count, table.column(j),
+          [](const auto& cosine, const auto& last, const auto& before) {
+            return 2.0 * cosine * last - before;
+          },
+          cosines_.data(), table.column(j - 1), table.column(j - 2));
+    }
+    for (Index j = 1; has_powers && j < std::min<Index>(functions, 4); ++j) {
+      transform(
+          count, table.column(j), [](const auto& a, const auto& b) { return a * b; },
+          scaled_.data(), table.column(j - 1));
+    }
+    std::copy_n(values.data(), count, table.column(functions));
+    return table;
+  }
+
+  static Factor factor_of(const Matrix& columns, const Vector& marks) {
+    const MemoryTable<double> table = table_of(columns);
     const MemoryTable<double> weights = table_of(marks.data(), marks.size());
-    Factor factor(1 + table_.columns(), Intercept::no);
+    Factor factor(1 + table.columns(), Intercept::no);
     const Tally tally =
         add_rows(factor, {table, {table.columns()}, nullptr, &weights, WeightKind::count});
     RankScan scan(factor.size());
@@ -114,7 +151,9 @@ class Trend {
     return factor;
   }
 
-  Matrix table_;  ///< The functions, from the constant on, and then the values.
+  Vector scaled_;  ///< The key, from -1 to 1.
+  Vector cosines_;
+  Index distinct_ = 0;
 };
 
 }  // namespace linbayes::detail

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "linbayes/detail/base/sorting.hpp"
 #include "linbayes/detail/diagnostics/refit.hpp"
 #include "linbayes/detail/factored/projection.hpp"
 
@@ -16,7 +17,7 @@ inline double order_statistic(Vector values, double share) {
       std::clamp<Index>(
           static_cast<Index>(std::ceil(share * static_cast<double>(values.size()))) - 1, 0,
           values.size() - 1);
-  std::nth_element(values.begin(), place, values.end());
+  select_value(values.begin(), place, values.end());
   return *place;
 }
 
@@ -25,8 +26,11 @@ struct Bulk {
   double middle;
   double radius;
 
-  explicit Bulk(Vector values)
-      : middle((order_statistic(values, 0.5) + order_statistic(values, 0.5 + 1e-9)) / 2) {
+  explicit Bulk(Vector values) {
+    double* const lower = &values[(values.size() - 1) / 2];
+    select_value(values.begin(), lower, values.end());
+    middle =
+        values.size() % 2 == 1 ? *lower : (*lower + *std::min_element(lower + 1, values.end())) / 2;
     for (double& value : values) {
       value = std::abs(value - middle);
     }
@@ -64,9 +68,12 @@ class Trimming {
       fitted[i] = table_(i, inputs_) - refit_.errors[i] / std::sqrt(refit_.given[i]);
     }
     offer(least(sizes()), 2);
-    offer(least(distances(inputs_, inputs_ + 1)), 2);
-    offer(least(distances(0, inputs_)), 2);
-    offer(concentrated(least(distances(0, inputs_ + 1))), 2);
+    Vector both = distances(inputs_, inputs_ + 1);
+    const Vector in_x = distances(0, inputs_);
+    offer(least(both), 2);
+    offer(least(in_x), 2);
+    add_multiple(both.data(), 1, in_x.data(), count);
+    offer(concentrated(least(both)), 2);
     offer(least(fitted), 2);
     copy_scaled(fitted.data(), -1, fitted.data(), count);
     offer(least(fitted), 2);
