@@ -63,6 +63,15 @@ TEST_CASE("wrong sizes, precisions and probabilities are still refused under NDE
   refuses(mixture.predict(x));
 }
 
+TEST_CASE("bumps and waves keep their values under -ffast-math") {
+  const Eigen::VectorXd x = Eigen::VectorXd::LinSpaced(99, -4, 4);
+  const Eigen::MatrixXd bump = lb::GaussianRadial(Eigen::MatrixXd::Zero(1, 1), 1).expand(x);
+  CHECK((bump.array() - (-x.array().square() / 2).exp()).abs().maxCoeff() < 1e-14);
+  const Eigen::MatrixXd waves = lb::Fourier(1, 2 * std::numbers::pi).expand(x);
+  CHECK((waves.col(0).array() - x.array().sin()).abs().maxCoeff() < 1e-14);
+  CHECK((waves.col(1).array() - x.array().cos()).abs().maxCoeff() < 1e-14);
+}
+
 TEST_CASE(
     "results that rest on infinite precisions and degrees of freedom hold under -ffast-math") {
   const Eigen::MatrixXd x = Eigen::MatrixXd::Random(200, 40);

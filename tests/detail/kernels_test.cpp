@@ -1,7 +1,9 @@
 // Each kernel against plain Eigen, on every path, at sizes on both sides of every tile's edge.
 
 #include <Eigen/Eigenvalues>
+#include <linbayes/detail/base/sorting.hpp>
 #include <linbayes/detail/kernels/bidiagonalize.hpp>
+#include <linbayes/detail/kernels/elementary.hpp>
 #include <linbayes/detail/kernels/pack.hpp>
 #include <linbayes/detail/kernels/packet.hpp>
 #include <linbayes/detail/linalg/roots.hpp>
@@ -157,7 +159,78 @@ void check_kernels(const MatrixXd& z) {
   check_bidiagonalizing<Path>(z.transpose(), z.row(0));
 }
 
+/// The worst error in ulps, beyond a slack.
+template <class Exact>
+double ulps(const VectorXd& found, const VectorXd& x, Exact exact, double slack = 0) {
+  double worst = 0;
+  for (Index i = 0; i < x.size(); ++i) {
+    const double size = std::abs(exact(x[i]));
+    const double error = std::abs(found[i] - exact(x[i])) - slack;
+    worst = error <= 0 ? worst : std::max(error / (std::nextafter(size, infinity) - size), worst);
+    REQUIRE_FALSE(std::isnan(worst));
+  }
+  return worst;
+}
+
+template <class Path>
+void check_elementary() {
+  constexpr Index count = 1001;
+  for (const double range : {1e-9, 1.0, 99.0, 800.0}) {
+    const VectorXd x = VectorXd::LinSpaced(count, -range, 0);
+    VectorXd found(count);
+    Path::template run<detail::EachValue<detail::Decay>>(x.data(), found.data(), count);
+    CHECK(ulps(found, x, [](double value) { return std::exp(value); }, 1e-43) <= 2);
+  }
+  VectorXd odd{{-infinity, -1e300, -100, 0, not_a_number, -not_a_number}};
+  Path::template run<detail::EachValue<detail::Decay>>(odd.data(), odd.data(), odd.size());
+  CHECK(odd.head(4) == Eigen::Vector4d(0, 0, 0, 1));
+  CHECK(odd.tail(2).array().isNaN().all());
+
+  // The last two ranges put each angle next to a zero of the sine or the cosine.
+  for (const double range : {1e-9, 7.0, 99'999.0, 250 * detail::pi, 31'750 * detail::pi}) {
+    const VectorXd x = VectorXd::LinSpaced(count, -range, range);
+    MatrixXd found(count, 2);
+    Path::template run<detail::EachValue<detail::SineAndCosine>>(x.data(), found.data(), count);
+    CHECK(ulps(found.col(0), x, [](double value) { return std::sin(value); }) <= 2);
+    CHECK(ulps(found.col(1), x, [](double value) { return std::cos(value); }) <= 2);
+  }
+}
+
 }  // namespace kernels_test
+
+TEST_CASE("exponentials, sines and cosines agree with the standard library's") {
+  on_every_path(kernels_test::check_elementary<kernels_test::Dispatched>);
+  kernels_test::check_elementary<kernels_test::EightWide>();
+  kernels_test::check_elementary<kernels_test::OnEigen>();
+
+  const VectorXd angles{{0, 1e5, -3e9, 1e22, 1e308, infinity, not_a_number}};
+  MatrixXd found(angles.size(), 2);
+  lb::detail::write_sines_and_cosines(angles.data(), found.data(), angles.size());
+  for (Index i = 0; i < 5; ++i) {
+    CHECK(found.row(i) == Eigen::RowVector2d(std::sin(angles[i]), std::cos(angles[i])));
+  }
+  CHECK(found.bottomRows(2).array().isNaN().all());
+}
+
+TEST_CASE("sorting and selection agree with the standard library's") {
+  const Index count = GENERATE(1, 9, 127, 128, 3000);
+  const Eigen::ArrayXd z = Random(count).normal(count).array();
+  const Eigen::ArrayXd rising = Eigen::ArrayXd::LinSpaced(count, -1, 1);
+  for (const VectorXd& given : std::vector<VectorXd>{z, z.round(), z.max(1), 0 * z, (90 * z).exp(),
+                                                     1e-310 * z, 1.5e308 * rising, rising.abs()}) {
+    VectorXd expected = given;
+    std::sort(expected.begin(), expected.end());
+    VectorXd found = given;
+    lb::detail::sort_values(found.data(), count);
+    CHECK(found == expected);
+    for (const Index place : {Index{0}, count / 2, count - 1}) {
+      found = given;
+      lb::detail::select_value(found.data(), &found[place], found.data() + count);
+      CHECK(found.head(place + 1).maxCoeff() == expected[place]);
+      CHECK(found.tail(count - place).minCoeff() == expected[place]);
+    }
+  }
+}
 
 TEST_CASE("kernels agree with Eigen") {
   const Index columns = GENERATE(range(1, 19), 23, 30, 31, 32, 33, 57);

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 
 #include "linbayes/detail/base/arrays.hpp"
-#include "linbayes/detail/kernels/loops.hpp"
+#include "linbayes/detail/kernels/elementary.hpp"
 #include "linbayes/detail/kernels/views.hpp"
 
 namespace linbayes::detail {
@@ -18,8 +17,6 @@ struct Bumps {
   bool operator==(const Bumps&) const = default;
   [[nodiscard]] Index size() const { return centres.rows(); }
 
-  /// A template, so that only programs with a basis compile Eigen's vectorised exp.
-  template <class Array = Eigen::ArrayXd>
   void expand(BlockView z, BlockView values) const {
     std::fill_n(values.data, values.rows * size(), 0.0);
     for (Index j = 0; j < size(); ++j) {
@@ -32,10 +29,7 @@ struct Bumps {
             values.column(j), z.column(input));
       }
     }
-    // Tails under e^-100 are cut to 0: their products would be subnormal, which is very slow.
-    constexpr double lowest = -100;
-    Eigen::Map<Array> all(values.data, values.rows * size());
-    all = (all.max(lowest).exp() - 2 * std::exp(lowest)).max(0);
+    dispatch<EachValue<Decay>>(values.data, values.data, values.rows * size());
   }
 
   void blur(const double* /*sizes*/, const double* errors, double* blurs) const {

@@ -6,7 +6,7 @@
 
 #include "linbayes/detail/base/arrays.hpp"
 #include "linbayes/detail/base/checks.hpp"
-#include "linbayes/detail/kernels/loops.hpp"
+#include "linbayes/detail/kernels/elementary.hpp"
 #include "linbayes/detail/kernels/views.hpp"
 #include "linbayes/detail/math/variates.hpp"
 
@@ -21,11 +21,14 @@ struct Harmonics {
   [[nodiscard]] Index size() const { return 2 * count; }
 
   void expand(BlockView z, BlockView values) const {
-    for (Index row = 0; row < z.rows && count > 0; ++row) {
-      const double angle = 2 * pi * (z.data[row] - std::floor(z.data[row]));
-      values.column(0)[row] = std::sin(angle);
-      values.column(1)[row] = std::cos(angle);
+    if (count == 0) {
+      return;
     }
+    Scratch angles(z.rows);
+    for (Index row = 0; row < z.rows; ++row) {
+      angles[row] = 2 * pi * (z.data[row] - std::floor(z.data[row]));
+    }
+    write_sines_and_cosines(angles.data(), values.data, z.rows);
     for (Index j = 2; j < size(); j += 2) {
       transform(
           z.rows, values.column(j),
@@ -65,18 +68,19 @@ struct Waves {
   [[nodiscard]] Index size() const { return 2 * frequencies.columns(); }
 
   void expand(BlockView z, BlockView values) const {
-    const double amplitude = 1 / std::sqrt(static_cast<double>(frequencies.columns()));
-    for (Index k = 0; k < frequencies.columns(); ++k) {
-      double* const sines = values.column(2 * k);
-      std::fill_n(sines, z.rows, 0.0);
+    const Index count = frequencies.columns();
+    std::fill_n(values.data, z.rows * count, 0.0);
+    for (Index k = 0; k < count; ++k) {
       for (Index input = 0; input < z.columns; ++input) {
-        add_multiple(sines, frequencies(input, k), z.column(input), z.rows);
+        add_multiple(values.column(k), frequencies(input, k), z.column(input), z.rows);
       }
-      for (Index row = 0; row < z.rows; ++row) {
-        const double angle = sines[row];
-        sines[row] = amplitude * std::sin(angle);
-        values.column(2 * k + 1)[row] = amplitude * std::cos(angle);
-      }
+    }
+    Scratch waves(z.rows * size());
+    write_sines_and_cosines(values.data, waves.data(), z.rows * count);
+    const double amplitude = 1 / std::sqrt(static_cast<double>(count));
+    for (Index j = 0; j < size(); ++j) {
+      copy_scaled(values.column(j), amplitude, waves.data() + (j % 2 * count + j / 2) * z.rows,
+                  z.rows);
     }
   }
 

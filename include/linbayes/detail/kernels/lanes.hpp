@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <climits>
 #include <concepts>
 #include <cstddef>
 #include <cstring>
@@ -85,9 +87,11 @@ struct Lanes {
   }
 
   LINBAYES_INLINE Lanes operator+(const Lanes& other) const { return {values + other.values}; }
+  LINBAYES_INLINE Lanes operator-(const Lanes& other) const { return {values - other.values}; }
   LINBAYES_INLINE Lanes operator*(const Lanes& other) const { return {values * other.values}; }
   // Numbers are taken as they are: given `all(number)`, g++ may fill it one lane at a time.
   LINBAYES_INLINE Lanes operator*(double scale) const { return {values * scale}; }
+  LINBAYES_INLINE Lanes operator+(double shift) const { return {values + shift}; }
   LINBAYES_INLINE Lanes operator-(double shift) const { return {values - shift}; }
 
   // Single expressions, so that compilers may fuse them.
@@ -113,6 +117,44 @@ struct Lanes {
     }
   }
 
+  /// NaN stays.
+  [[nodiscard]] LINBAYES_INLINE Lanes at_least(double least) const {
+    if constexpr (is_packet) {
+      return {values.at_least(least)};
+    } else {
+      // By the bits of a difference, since g++ would compare eight lanes one at a time. Without
+      // their sign, only NaN's are above infinity's.
+      using Bits = decltype(values < 0);
+      const auto gap = reinterpret_cast<Bits>(values - least);
+      const Bits is_less = (gap & ((gap & LLONG_MAX) - (0x7FFLL << 52) - 1)) >> 63;
+      return {reinterpret_cast<Register>((reinterpret_cast<Bits>(values) & ~is_less) |
+                                         (std::bit_cast<long long>(least) & is_less))};
+    }
+  }
+
+  /// To the nearest whole numbers, for values under 2^51.
+  [[nodiscard]] LINBAYES_INLINE Lanes rounded() const {
+    if constexpr (is_packet) {
+      return {values.rounded()};
+    } else {
+      // The masks change nothing, but keep -ffast-math from regrouping the terms.
+      using Bits = decltype(values < 0);
+      const auto sum =
+          reinterpret_cast<Register>(reinterpret_cast<Bits>(values + whole_shift) | 1LL << 62);
+      return {reinterpret_cast<Register>(reinterpret_cast<Bits>(sum - whole_shift) & ~1LL)};
+    }
+  }
+
+  /// 2 to the power of whole numbers in double's normal range.
+  [[nodiscard]] LINBAYES_INLINE Lanes power_of_two() const {
+    if constexpr (is_packet) {
+      return {values.power_of_two()};
+    } else {
+      const auto bits = reinterpret_cast<decltype(values < 0)>(values + (whole_shift + 1023));
+      return {reinterpret_cast<Register>(bits << 52)};
+    }
+  }
+
   [[nodiscard]] LINBAYES_INLINE double sum() const { return sum<0, 1>(); }
 
   /// Halves two vectors into one: in each group of 2 * Step lanes, the first half is that group of
@@ -123,6 +165,9 @@ struct Lanes {
   }
 
  private:
+  /// A sum with this keeps no fraction, and has the whole part in its lowest bits.
+  static constexpr double whole_shift = 0x1.8p52;
+
   template <Index Step, Index... Lane>
   LINBAYES_INLINE static Lanes fold(const Lanes& a, const Lanes& b,
                                     std::integer_sequence<Index, Lane...> /*lanes*/) {

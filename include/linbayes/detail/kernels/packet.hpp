@@ -60,6 +60,17 @@ struct Packet {
     packed = Eigen::internal::pmadd(a.packed, b.packed, packed);
   }
 
+  [[nodiscard]] LINBAYES_INLINE Packet at_least(const Packet& least) const {
+    using Eigen::internal::pcmp_lt;
+    return of(Eigen::internal::pselect(pcmp_lt(packed, least.packed), least.packed, packed));
+  }
+  [[nodiscard]] LINBAYES_INLINE Packet rounded() const {
+    return of(Eigen::internal::print(packed));
+  }
+  [[nodiscard]] LINBAYES_INLINE Packet power_of_two() const {
+    return of(Eigen::internal::pldexp(Packet(1).packed, packed));
+  }
+
  private:
   LINBAYES_INLINE static Packet of(const Packed& value) {
     Packet result;
