@@ -120,6 +120,26 @@ TEST_CASE("a mixture's quantiles hold across gaps, heavy tails and tiny weights"
   }
 }
 
+TEST_CASE("a mixture's quantiles keep their digits at any overlap, and in any unit") {
+  const double unit = GENERATE(1e-150, 1.0, 1e150);
+  Random random(1);
+  double worst = 0;
+  for (int trial = 0; trial < 1000; ++trial) {
+    const VectorXd z = random.normal(6);
+    const double apart = std::pow(10.0, -(trial % 5));
+    const double dof = std::exp(2 + z[0]);
+    const double weight = 1 / (1 + std::exp(3 * z[1]));
+    const lb::MixtureT<> t(
+        lb::detail::Unchecked(),
+        {{weight, {0, unit, dof}},
+         {1 - weight,
+          {unit * apart * z[2], unit * std::exp(apart * z[3]), dof * std::exp(apart * z[4])}}});
+    const double p = std::exp(-2 * std::abs(z[5])) / 2;
+    worst = std::max(worst, std::abs(t.cdf(t.quantile(p)) / p - 1));
+  }
+  CHECK(worst < 2e-13);
+}
+
 TEST_CASE("a mixture forgets in every member, keeps its weights, and then takes no more") {
   const auto [x, y] = twenty_points();
   lb::Mixture<> mixture = mixture_test::mixed(x, y);

@@ -162,28 +162,71 @@ class MixtureT {
                                            : lower));
   }
 
-  /// Newton's method on the log of the tail, which is nearly straight, with bisection as a guard.
+  /// The cdf about one value. Its derivatives are by a unit that keeps them in range.
+  struct Local {
+    double below = 0;
+    double density = 0;
+    double slope = 0;  ///< Of the density.
+    double bend = 0;
+    double rate = 0;  ///< No component's density changes much within 1 / rate.
+  };
+
+  /// Of the mirrored mixture if `side` is -1.
+  [[nodiscard]] Local local_at(double value, double unit, double side,
+                               const std::vector<Shape>& shapes, double lightest) const {
+    Local sums;
+    for (std::size_t k = 0; k < shapes.size(); ++k) {
+      const auto& [weight, t] = components_[k];
+      const detail::StandardT& standard = shapes[k].standard;
+      const double scale = t.scale();
+      if (weight > lightest && scale > 0) {
+        const double z = (value - side * t.location()) / scale;
+        const double log_density = standard.log_pdf(z);
+        const double ratio = unit / scale;
+        const double density = weight * std::exp(log_density) * ratio;
+        const auto [slope, bend] = standard.relative_derivatives(z);
+        sums.below += weight * standard.cdf(z, log_density);
+        sums.density += density;
+        sums.slope += density * slope * ratio;
+        sums.bend += density * bend * ratio * ratio;
+        sums.rate = std::max(sums.rate, (std::abs(slope) + 1 + 1 / t.dof()) * ratio);
+      } else if (weight > lightest) {
+        sums.below += weight * widen(t, side).probability(value, standard);
+        sums.rate = detail::infinity;
+      }
+    }
+    return sums;
+  }
+
+  /// Householder's method of the third order on the log of the tail, which is nearly straight, with
+  /// bisection as a guard.
   [[nodiscard]] double refine(double tail, double side, const std::vector<Shape>& shapes,
                               double value, Interval<double> bracket) const {
     auto [lower, upper] = bracket;
-    const double lightest = detail::epsilon<> * tail;
     value = lower < value && value < upper ? value : std::midpoint(lower, upper);
     for (double last_gap = detail::infinity; lower < value && value < upper;) {
-      double below = 0;
-      double density = 0;
-      for (std::size_t k = 0; k < shapes.size(); ++k) {
-        if (const auto& [weight, t] = components_[k]; weight > lightest) {
-          below += weight * widen(t, side).probability(value, shapes[k].standard);
-          density += weight * std::exp(widen(t, side).log_density(value, shapes[k].standard));
-        }
-      }
+      const double unit = upper - lower;
+      const auto [below, density, slope, bend, rate] =
+          local_at(value, unit, side, shapes, detail::epsilon<> * tail);
       const double gap = std::log(below / tail);
-      const double next = value - gap * below / density;
+      const double newton = gap * below / density;
+      // The log's next two derivatives, over its first, in units of Newton's step.
+      const double second = newton * slope / density - gap;
+      const double third = newton * newton * bend / density - gap * (3 * second + gap);
+      const double factor = (1 - second / 2) / (1 - second + third / 6);
+      const bool is_smooth = detail::is_below(factor - 1, 0.75);
+      const double next = value - unit * newton * (is_smooth ? factor : 1);
       (gap < 0 ? lower : upper) = value;
       const bool is_inside = detail::is_finite(next) && lower <= next && next <= upper;
       // Between far components the density all but vanishes, and even a tiny gap gives a long step.
       if (std::abs(gap) < 1e-13 || next == value) {
         return value;
+      }
+      // The step leaves a gap of the fourth order, so a small one needs no check.
+      const double reach = std::abs(gap) + rate * std::abs(newton);
+      if (is_inside && is_smooth && detail::is_below(reach, 1e-2) &&
+          std::abs(gap) * reach * reach * reach < 1e-14) {
+        return next;
       }
       const bool gains =
           is_inside && std::abs(gap) < last_gap / 2 && next != lower && next != upper;

@@ -47,12 +47,22 @@ class StandardT {
                           (ratio < 1e100 ? std::log1p(ratio * ratio) / 2 : std::log(ratio));
   }
 
-  [[nodiscard]] double cdf(double z) const {
+  /// The density's first two derivatives, over the density.
+  [[nodiscard]] std::pair<double, double> relative_derivatives(double z) const {
+    const double share = 1 / (dof_ + z * z);
+    const double pull = (dof_ + 1) * share;
+    return {-pull * z, pull * ((dof_ + 3) * share * z * z - 1)};
+  }
+
+  [[nodiscard]] double cdf(double z) const { return cdf(z, log_pdf(z)); }
+
+  /// Where log_pdf(z) is known already.
+  [[nodiscard]] double cdf(double z, double log_density) const {
     if (dof_ == normal_dof || !is_finite(z) || z == 0) {
       return std::erfc(-z / std::numbers::sqrt2) / 2;
     }
     const double distance = std::abs(z);
-    const double part = std::exp(log_pdf(z) + std::log(distance)) * part_over_mass(distance);
+    const double part = std::exp(log_density + std::log(distance)) * part_over_mass(distance);
     const double tail = is_central(distance) ? 0.5 - part : part;
     return z < 0 ? tail : 1 - tail;
   }
