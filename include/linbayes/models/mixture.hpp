@@ -42,10 +42,7 @@ class Mixture {
       if (size() > 0) {
         check_comparable(model);
       }
-      change([&](Members& next) {
-        next.models.push_back(std::move(model));
-        next.log_prior_weights.push_back(std::log(prior_weight));
-      });
+      members_->append(std::move(model), std::log(prior_weight));
     });
   }
 
@@ -165,21 +162,41 @@ class Mixture {
     }
 
     void weigh() {
-      // Not by resize: if that fails, Eigen 3.4 frees the old memory twice.
-      log_weights = Eigen::VectorXd(std::ssize(models));
-      weights.resize(0);
-      for (Index k = 0; const Member& model : models) {
-        log_weights[k++] = model.is_proper() ? model.log_evidence() : detail::infinity;
+      for (Index k = 0; k < log_weights.size(); ++k) {
+        log_weights[k] =
+            log_evidence_of(detail::item(models, k)) + detail::item(log_prior_weights, k);
       }
-      if (!models.empty() && detail::all_finite(log_weights.data(), log_weights.size())) {
-        log_weights += Eigen::VectorXd::Map(log_prior_weights.data(), log_weights.size());
-        weights = (log_weights.array() - log_weights.maxCoeff()).unaryExpr([](double log) {
-          return std::exp(log);
-        });
-        weights /= weights.sum();
-      }
+      weights = scaled(log_weights);
+    }
+
+    /// All that can fail comes before the first change.
+    void append(Member&& model, double log_prior_weight) {
+      Eigen::VectorXd logs(log_weights.size() + 1);
+      *std::copy_n(log_weights.data(), log_weights.size(), logs.data()) =
+          log_evidence_of(model) + log_prior_weight;
+      Eigen::VectorXd shares = scaled(logs);
+      log_prior_weights.reserve(models.size() + 1);
+      models.push_back(std::move(model));
+      log_prior_weights.push_back(log_prior_weight);
+      log_weights.swap(logs);
+      weights.swap(shares);
     }
   };
+
+  static double log_evidence_of(const Member& model) {
+    return model.is_proper() ? model.log_evidence() : detail::infinity;
+  }
+
+  /// Weights that add up to 1, or none unless all their logs are finite.
+  static Eigen::VectorXd scaled(const Eigen::VectorXd& logs) {
+    if (logs.size() == 0 || !detail::all_finite(logs.data(), logs.size())) {
+      return {};
+    }
+    Eigen::VectorXd weights =
+        (logs.array() - logs.maxCoeff()).unaryExpr([](double log) { return std::exp(log); });
+    weights /= weights.sum();
+    return weights;
+  }
 
   static double log_sum(const Eigen::Ref<const Eigen::VectorXd>& logs) {
     return logs.maxCoeff() + std::log((logs.array() - logs.maxCoeff()).exp().sum());
@@ -210,19 +227,14 @@ class Mixture {
   }
 
   /// Changes a copy of the members, weighs it, and only then keeps it.
-  template <std::invocable<Members&> Change>
-  void change(const Change& change_members) {
+  template <std::invocable<Member&> Change>
+  void change_all(const Change& change_member) {
     detail::with_memory(members_->footprint(), [&] {
       detail::change_whole(*members_, [&](Members& next) {
-        change_members(next);
+        std::ranges::for_each(next.models, change_member);
         next.weigh();
       });
     });
-  }
-
-  template <std::invocable<Member&> Change>
-  void change_all(const Change& change_member) {
-    change([&](Members& next) { std::ranges::for_each(next.models, change_member); });
   }
 
   template <class Result, std::invocable<const Member&> Predict>
