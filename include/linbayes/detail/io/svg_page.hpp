@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -99,6 +100,14 @@ class SvgPage {
     return 8 * static_cast<double>(characters);
   }
 
+  /// To a tenth, for a place that is not negative. A stream would take many times as long.
+  static void append_pixels(std::string& path, double place) {
+    const long long tenths = std::llrint(10 * place);
+    path += std::to_string(tenths / 10);
+    path += '.';
+    path += static_cast<char>('0' + tenths % 10);
+  }
+
   /// Takes pixels.
   static std::string paint(Mark mark, std::string_view colour, const Eigen::VectorXd& x,
                            const Eigen::VectorXd& y) {
@@ -107,17 +116,15 @@ class SvgPage {
         R"(fill="none" stroke-opacity="0.55" stroke=")",
         R"(fill="none" stroke-width="2" stroke-linejoin="round" stroke=")",
         R"(fill="none" stroke-width="6" stroke-opacity="0.8" stroke-linecap="round" stroke=")"};
-    std::ostringstream path;
-    path.exceptions(std::ios::badbit);
-    path.imbue(std::locale::classic());
-    path << std::fixed << std::setprecision(1);
+    std::string path;
     for (Index i = 0; i < x.size(); ++i) {
+      append_pixels(path += i == 0 || mark == Mark::points ? 'M' : 'L', x[i]);
+      append_pixels(path += ' ', y[i]);
       // A point is a stroke so short that only its round caps show.
-      path << (i == 0 || mark == Mark::points ? 'M' : 'L') << x[i] << ' ' << y[i]
-           << (mark == Mark::points ? "h.01" : "");
+      path += mark == Mark::points ? "h.01" : "";
     }
-    return element("<path ", styles.at(static_cast<std::size_t>(mark)), colour, R"(" d=")",
-                   path.str(), R"("/>)");
+    return element("<path ", styles.at(static_cast<std::size_t>(mark)), colour, R"(" d=")", path,
+                   R"("/>)");
   }
 
   static std::string rule(const char* colour, double x1, double y1, double x2, double y2) {
