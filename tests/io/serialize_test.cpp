@@ -132,6 +132,21 @@ TEST_CASE("improper models, and fixed sizes as dynamic ones, are saved too") {
   CHECK(bytes_of(dynamic) == bytes_of(fixed));
 }
 
+TEST_CASE("the checksum is the CRC-32 at every length") {
+  std::mt19937_64 engine(1);
+  std::vector<lb::detail::Word> words;
+  std::uint32_t state = 0xFFFFFFFF;
+  int wrong = 0;
+  while (words.size() < 1400) {
+    wrong += lb::detail::checksum_of(words) == ~state ? 0 : 1;
+    words.push_back(engine());
+    for (unsigned bit = 0; bit < 64; ++bit) {
+      state = state >> 1U ^ (((state ^ words.back() >> bit) & 1U) != 0 ? 0xEDB88320U : 0);
+    }
+  }
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("a damaged saved model is refused, with the cause") {
   using serialize_test::is_refused;
   const std::string good = bytes_of(saved_models::make().summary);

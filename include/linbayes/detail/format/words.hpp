@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <span>
 #include <utility>
@@ -29,8 +30,9 @@ class WordWriter {
   void real(double value) { words_.push_back(std::bit_cast<Word>(value)); }
 
   void reals(const double* values, Index count) {
-    for (Index i = 0; i < count; ++i) {
-      real(values[i]);
+    if (const auto size = static_cast<std::size_t>(count); size > 0) {
+      words_.resize(words_.size() + size);
+      std::memcpy(&words_[words_.size() - size], values, size * sizeof(Word));
     }
   }
 
@@ -83,8 +85,8 @@ class WordReader {
   double any_real() { return std::bit_cast<double>(next()); }
 
   double real() {
-    const double value = any_real();
-    expect(is_finite(value), "a number is not finite");
+    double value = 0;
+    reals(&value, 1);
     return value;
   }
 
@@ -95,9 +97,13 @@ class WordReader {
   }
 
   void reals(double* values, Index count) {
+    need(count);
+    const Word* const words = words_.data();
     for (Index i = 0; i < count; ++i) {
-      values[i] = real();
+      values[i] = std::bit_cast<double>(words[i]);
+      expect(is_finite(values[i]), "a number is not finite");
     }
+    words_ = words_.subspan(static_cast<std::size_t>(count));
   }
 
   Matrix matrix() {
