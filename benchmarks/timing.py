@@ -10,15 +10,21 @@ REPETITIONS = 5
 SECONDS = 0.1
 
 
-def runs(program: Path, cases: Iterable[str], shape: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def runs(
+    program: Path,
+    cases: Iterable[str],
+    shape: str,
+    repetitions: int = REPETITIONS,
+    seconds: float = SECONDS,
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each repetition of each case."""
     command = [
         str(program),
         shape,
         f"--benchmark_filter=^({'|'.join(cases)})/",
         "--benchmark_format=json",
-        f"--benchmark_min_time={SECONDS}",
-        f"--benchmark_repetitions={REPETITIONS}",
+        f"--benchmark_min_time={seconds}",
+        f"--benchmark_repetitions={repetitions}",
     ]
     for run in json.loads(subprocess.check_output(command))["benchmarks"]:
         if run["run_type"] == "iteration":
