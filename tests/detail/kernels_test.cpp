@@ -216,8 +216,9 @@ TEST_CASE("sorting and selection agree with the standard library's") {
   const Index count = GENERATE(1, 9, 127, 128, 3000);
   const Eigen::ArrayXd z = Random(count).normal(count).array();
   const Eigen::ArrayXd rising = Eigen::ArrayXd::LinSpaced(count, -1, 1);
-  for (const VectorXd& given : std::vector<VectorXd>{z, z.round(), z.max(1), 0 * z, (90 * z).exp(),
-                                                     1e-310 * z, 1.5e308 * rising, rising.abs()}) {
+  for (const VectorXd& given :
+       std::vector<VectorXd>{z, z.round(), z.max(1), 0 * z, (90 * z).exp() * z.sign(),
+                             1.7e9 + 1e-6 * z, 1e-310 * z, 1.5e308 * rising, rising.abs()}) {
     VectorXd expected = given;
     std::sort(expected.begin(), expected.end());
     VectorXd found = given;

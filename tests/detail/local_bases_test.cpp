@@ -1,4 +1,3 @@
-#include <linbayes/detail/bases/sort_values.hpp>
 #include <linbayes/detail/tuning/slope_fits.hpp>
 
 #include "support/data.hpp"
@@ -142,17 +141,4 @@ TEST_CASE("beside many levels, the difference of two similar inputs is still fou
   const lb::Basis basis = local_bases_test::multilevel(100);
   const double noise = lb::fit(basis, x, y).noise_stddev();
   CHECK(relative_error(lb::fit(basis, x, y + hidden).noise_stddev(), noise) < 0.05);
-}
-
-TEST_CASE("long columns are sorted, however their values are spread") {
-  Random random(1);
-  const Eigen::ArrayXd normal = random.normal(GENERATE(127, 128, 5000));
-  for (VectorXd values :
-       {VectorXd(normal), VectorXd((60 * normal).exp() * normal.sign()), VectorXd(normal.round()),
-        VectorXd(1e-310 * normal), VectorXd(1.7e9 + 1e-6 * normal), VectorXd(0 * normal)}) {
-    VectorXd expected = values;
-    std::sort(expected.begin(), expected.end());
-    lb::detail::sort_values(values.data(), values.size());
-    CHECK(values == expected);
-  }
 }

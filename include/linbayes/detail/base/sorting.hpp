@@ -15,18 +15,32 @@
 // Ordering with few branches. Those of std::sort are mispredicted half of the time.
 namespace linbayes::detail {
 
+/// Two at a time, so that fewer comparisons wait for the last.
+template <class Item>
+void widen_range(double& lower, double& upper, const Item* items, Index count) {
+  double least = lower;
+  double greatest = upper;
+  for (Index i = 0; i < (count + 1) / 2; ++i) {
+    const auto a = static_cast<double>(items[i]);
+    const auto b = static_cast<double>(items[count - 1 - i]);
+    const double lesser = std::min(a, b);
+    const double greater = std::max(a, b);
+    least = std::min(least, lesser);
+    greatest = std::max(greatest, greater);
+  }
+  lower = least;
+  upper = greatest;
+}
+
 /// Sorts items that convert to finite doubles, by two digits of their place in their range, and
 /// then those that share both.
 template <class Item>
-// NOLINTNEXTLINE(misc-no-recursion): each level narrows the range at least 1,000-fold.
+// NOLINTNEXTLINE(misc-no-recursion): each level narrows the range at least 4,000-fold.
 LINBAYES_OUTLINE void sort_values(Item* items, Index count) {
   const auto value = [](const Item& each) { return static_cast<double>(each); };
   double lower = infinity;
   double upper = -infinity;
-  for (Index i = 0; i < count; ++i) {
-    lower = std::min(lower, value(items[i]));
-    upper = std::max(upper, value(items[i]));
-  }
+  widen_range(lower, upper, items, count);
   if (count < 128 || !is_finite(upper - lower) || upper - lower < smallest_pivot) {
     std::sort(items, items + (upper > lower ? count : 0),
               [value](const Item& a, const Item& b) { return value(a) < value(b); });
