@@ -38,7 +38,7 @@ class Kind {
       : cases_(&cases), name_(std::move(name)), make_(std::move(make)) {}
 
   template <std::invocable<P&> Call>
-  void add(const std::string& name, Call call) {
+  void add(const std::string& name, const Call& call) {
     add_erased(name, [call](P& problem) {
       auto result = call(problem);
       benchmark::DoNotOptimize(result);
@@ -196,6 +196,7 @@ using Sparse = Problem<lb::Posterior<>, Eigen::SparseMatrix<double, Eigen::RowMa
 Sparse sparse(Shape shape) {
   const auto [values, y] = workload::make_data({shape.rows, 5});
   std::vector<Eigen::Triplet<double, Index>> entries;
+  entries.reserve(static_cast<std::size_t>(values.size()));
   for (Index i = 0; i < values.size(); ++i) {
     entries.emplace_back(i / 5, static_cast<Index>(1e9 * std::abs(values(i))) % shape.inputs, 1);
   }

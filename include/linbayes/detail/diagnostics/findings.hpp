@@ -126,7 +126,7 @@ class Examination {
         }
       };
       const Trend trend = trend_of(key);
-      if (seeks_bend && !(is_lone && key == by_fitted)) {
+      if (seeks_bend && (!is_lone || key != by_fitted)) {
         offer(trend.chance(scores_, marks_, true), least_bend, found.bend);
       }
       if (!found.bend) {

@@ -62,6 +62,7 @@ struct Decay {
     constexpr double cut = 7.44e-44;  // About twice e^-100.
     const L x = given.at_least(-100);
     const L steps = (x * std::numbers::log2e).rounded();
+    // NOLINTNEXTLINE(modernize-use-std-numbers): only the leading bits of log 2.
     const L r = x - steps * 0x1.62e42feep-1 - steps * 0x1.a39ef35793c76p-33;
     const L s = r * r;
     const L near = r + s * (alternate_terms<2, 12>(s) + r * alternate_terms<3, 13>(s)) + 1;
