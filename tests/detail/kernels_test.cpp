@@ -181,7 +181,7 @@ void check_elementary() {
     Path::template run<detail::EachValue<detail::Decay>>(x.data(), found.data(), count);
     CHECK(ulps(found, x, [](double value) { return std::exp(value); }, 1e-43) <= 2);
   }
-  VectorXd odd{{-infinity, -1e300, -100, 0, not_a_number, -not_a_number}};
+  VectorXd odd{{-infinity, -1e300, -100.01, 0, not_a_number, -not_a_number}};
   Path::template run<detail::EachValue<detail::Decay>>(odd.data(), odd.data(), odd.size());
   CHECK(odd.head(4) == Eigen::Vector4d(0, 0, 0, 1));
   CHECK(odd.tail(2).array().isNaN().all());

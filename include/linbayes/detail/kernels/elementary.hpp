@@ -58,15 +58,13 @@ struct Decay {
   static constexpr Index results = 1;
 
   template <class L>
-  LINBAYES_INLINE static void write(const L& given, double* target, Index /*stride*/) {
-    constexpr double cut = 7.44e-44;  // About twice e^-100.
-    const L x = given.at_least(-100);
+  LINBAYES_INLINE static void write(const L& x, double* target, Index /*stride*/) {
     const L steps = (x * std::numbers::log2e).rounded();
     // NOLINTNEXTLINE(modernize-use-std-numbers): only the leading bits of log 2.
     const L r = x - steps * 0x1.62e42feep-1 - steps * 0x1.a39ef35793c76p-33;
     const L s = r * r;
     const L near = r + s * (alternate_terms<2, 12>(s) + r * alternate_terms<3, 13>(s)) + 1;
-    (near * steps.power_of_two() - cut).at_least(0).store(target);
+    (near * steps.power_of_two()).zero_where_negative(x + 100).store(target);
   }
 };
 

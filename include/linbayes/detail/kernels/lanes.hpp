@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <climits>
 #include <concepts>
 #include <cstddef>
@@ -117,18 +116,17 @@ struct Lanes {
     }
   }
 
-  /// NaN stays.
-  [[nodiscard]] LINBAYES_INLINE Lanes at_least(double least) const {
+  /// With 0 in each lane where `test` is negative, which NaN is not.
+  [[nodiscard]] LINBAYES_INLINE Lanes zero_where_negative(const Lanes& test) const {
     if constexpr (is_packet) {
-      return {values.at_least(least)};
+      return {values.zero_where_negative(test.values)};
     } else {
-      // By the bits of a difference, since g++ would compare eight lanes one at a time. Without
-      // their sign, only NaN's are above infinity's.
+      // By bits, since g++ would compare eight lanes one at a time. Without their sign, only NaN's
+      // are above infinity's.
       using Bits = decltype(values < 0);
-      const auto gap = reinterpret_cast<Bits>(values - least);
-      const Bits is_less = (gap & ((gap & LLONG_MAX) - (0x7FFLL << 52) - 1)) >> 63;
-      return {reinterpret_cast<Register>((reinterpret_cast<Bits>(values) & ~is_less) |
-                                         (std::bit_cast<long long>(least) & is_less))};
+      const auto bits = reinterpret_cast<Bits>(test.values);
+      const Bits is_negative = (bits & ((bits & LLONG_MAX) - (0x7FFLL << 52) - 1)) >> 63;
+      return {reinterpret_cast<Register>(reinterpret_cast<Bits>(values) & ~is_negative)};
     }
   }
 

@@ -60,9 +60,9 @@ struct Packet {
     packed = Eigen::internal::pmadd(a.packed, b.packed, packed);
   }
 
-  [[nodiscard]] LINBAYES_INLINE Packet at_least(const Packet& least) const {
-    using Eigen::internal::pcmp_lt;
-    return of(Eigen::internal::pselect(pcmp_lt(packed, least.packed), least.packed, packed));
+  [[nodiscard]] LINBAYES_INLINE Packet zero_where_negative(const Packet& test) const {
+    const Packed zero = Packet(0).packed;
+    return of(Eigen::internal::pselect(Eigen::internal::pcmp_lt(test.packed, zero), zero, packed));
   }
   [[nodiscard]] LINBAYES_INLINE Packet rounded() const {
     return of(Eigen::internal::print(packed));
