@@ -6,7 +6,7 @@
 #include <iterator>
 #include <vector>
 
-#include "linbayes/detail/bases/sort_values.hpp"
+#include "linbayes/detail/base/sorting.hpp"
 #include "linbayes/detail/input/rows.hpp"
 
 // Where a batch's raw inputs lie. Only rows of positive weight count. Bad values are skipped here,

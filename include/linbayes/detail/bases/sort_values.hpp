@@ -1,3 +1,0 @@
-#pragma once
-
-#include "linbayes/detail/base/sorting.hpp"
