@@ -220,6 +220,10 @@ TEST_CASE("every route agrees with a precise oracle on ordinary rows", "[oracle]
   differential::check_seed(seed, seed % 10 == 9 ? 7e6 : 1.5e6);
 }
 
+TEST_CASE("the default fit settles on square data with two copies of a strong input", "[oracle]") {
+  differential::check_seed(1747, 1e8);
+}
+
 TEST_CASE("every route agrees with a precise oracle, at length", "[.differential]") {
   differential::check_seed(GENERATE(range(1000, 5000)), 1e8);
 }

@@ -91,7 +91,7 @@ class TermSearch {
   /// From one variance for all inputs, with a fit for every few steps.
   LINBAYES_COLD void climb_from(double variance, Index rank) {
     start(variance, rank);
-    sizes_ = Vector(variances_.size());
+    reversals_ = sizes_ = Vector(variances_.size());
     for (const Index term : terms_) {
       sizes_[std::max<Index>(term, 0)] += term >= 0 ? 1 : 0;
     }
@@ -129,6 +129,9 @@ class TermSearch {
 
  private:
   static constexpr int most_steps = 200;
+
+  /// Similar inputs that all step by one old fit overshoot together, and might never settle.
+  static constexpr double most_reversals = 2;
   static constexpr double tolerance = 0.03;
   static constexpr double zellner_weight = 0.15;  ///< a
 
@@ -216,6 +219,9 @@ class TermSearch {
     for (Index k = 0; k <= count; ++k) {
       moves[k] = moves[k] > 0 ? std::log((k < count ? variances_[k] : c_) / moves[k]) : 0;
       longest = std::max(longest, std::abs(moves[k]));
+      if (k < count && moves[k] * last_moves[k] < -0.1) {
+        ++reversals_[k];
+      }
     }
     const double agreement = dot(moves.data(), last_moves.data(), moves.size());
     const bool is_steady =
@@ -232,8 +238,7 @@ class TermSearch {
 
   /// Returns the largest relative change. If the fit was under other variances, `old_shares` has
   /// the prior's shares there, and the noise is rescaled as if the inputs were orthogonal. An old
-  /// fit
-  /// cannot speak for a term of collinear columns, so it may move `lone_only` inputs.
+  /// fit cannot speak for a term of collinear columns, so it may move `lone_only` inputs.
   LINBAYES_OUTLINE double step(const Vector* old_shares, bool lone_only = false) {
     const Index count = variances_.size();
     double* const squares = sums_.data();
@@ -280,7 +285,8 @@ class TermSearch {
     }
     const double pull = 2 / snr / (1 + snr);
     for (Index k = 0; k < count; ++k) {
-      if (double& variance = variances_[k]; !lone_only || sizes_[k] == 1) {
+      if (double& variance = variances_[k];
+          !lone_only || (sizes_[k] == 1 && reversals_[k] < most_reversals)) {
         update(variance, squares[k] / noise + nu_ * level_ / variance + pull * variance,
                outputs_ * parameters[k] + nu_, floors_.size() > 0 ? floors_[k] : 0);
       }
@@ -296,8 +302,9 @@ class TermSearch {
   Vector variances_;
   Vector columns_;  ///< Each input's variance: that of its term.
   Vector sums_;
-  Vector sizes_;   ///< How many inputs each term has.
-  Vector floors_;  ///< For each term, or empty for zeros.
+  Vector sizes_;      ///< How many inputs each term has.
+  Vector reversals_;  ///< How often each has turned back sharply.
+  Vector floors_;     ///< For each term, or empty for zeros.
   SlopeFit fit_ = {};
   double largest_;
   double outputs_;
