@@ -64,7 +64,8 @@ inline bool takes_gram_route(const Data& data, lb::Intercept intercept = lb::Int
   const detail::Rows rows{x, {x.columns()}, &y, nullptr, detail::WeightKind::none};
   const Index size = x.columns() + 2;
   return detail::gram_route_pays(rows.size(), size) &&
-         detail::factor_by_gram(rows, intercept, detail::central_row(rows, 0, size));
+         detail::factor_by_gram(rows, intercept, detail::central_row(rows, 0, size),
+                                static_cast<double>(rows.size()));
 }
 
 /// The state of a public class.

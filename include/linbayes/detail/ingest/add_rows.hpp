@@ -69,7 +69,7 @@ LINBAYES_OUTLINE inline Tally add_rows(Factor& factor, const Rows& rows) {
   std::optional<BatchFactor> batch =
       rows.sparse != nullptr ? rows.sparse->factor(rows, factor.intercept(), centre) : std::nullopt;
   if (!batch && gram_route_pays(rows.size(), size)) {
-    batch = factor_by_gram(rows, factor.intercept(), centre);
+    batch = factor_by_gram(rows, factor.intercept(), centre, survey.tally.roundings);
   }
   if (batch) {
     merge(factor, batch->factor);

@@ -54,9 +54,13 @@ LINBAYES_OUTLINE inline std::optional<Factor> factor_gram(Gram&& gram, Index cou
   return factor;
 }
 
-/// The pilot's factor, or nothing if its inputs are already too ill-conditioned.
-inline std::optional<Factor> factor_pilot(const Rows& rows, Gram gram) {
-  const Index size = pilot_rows(rows.size(), gram.size());
+/// The pilot's factor, or nothing if its inputs are already too ill-conditioned. It reads more rows
+/// if only some, `used` in all, have weight.
+inline std::optional<Factor> factor_pilot(const Rows& rows, double used, Gram gram) {
+  const Index wanted = pilot_rows(rows.size(), gram.size());
+  const auto all = static_cast<double>(rows.size());
+  const auto read = static_cast<Index>(std::min(static_cast<double>(wanted) * all / used, all));
+  const Index size = std::max(round_down(read, BlockView::row_step), wanted);
   Block block(size, gram.size());
   // Runs of rows from all over the batch, which may be sorted. Long runs are quicker to read, but
   // in smooth data each is worth only one row, so they shorten as that cost ceases to matter.
@@ -78,7 +82,8 @@ inline std::optional<Factor> factor_pilot(const Rows& rows, Gram gram) {
     gram.add(view);
   }
   // With under two rows for each column, the conditioning looks this much worse.
-  const double scarcity = static_cast<double>(size) / static_cast<double>(2 * (size - gram.size()));
+  const double scarcity =
+      static_cast<double>(wanted) / static_cast<double>(2 * (wanted - gram.size()));
   return factor_gram(std::move(gram), 1 + rows.inputs.count,
                      std::max(scarcity, 1.0) * largest_gram_error_growth);
 }
@@ -133,11 +138,11 @@ class GramWorker final : public Worker {
 /// is any point among them.
 LINBAYES_OUTLINE inline std::optional<BatchFactor> factor_by_gram(const Rows& rows,
                                                                   Intercept intercept,
-                                                                  Vector typical_row) {
+                                                                  Vector typical_row, double used) {
   const Index size = typical_row.size();
   const Index inputs = 1 + rows.inputs.count;
   Matrix fit(inputs, size - inputs);
-  if (const auto pilot = factor_pilot(rows, Gram(size, intercept, typical_row.data()))) {
+  if (const auto pilot = factor_pilot(rows, used, Gram(size, intercept, typical_row.data()))) {
     for (Index j = 1; j < size; ++j) {
       typical_row[j] = pilot->mean(j);
     }
