@@ -78,6 +78,12 @@ TEST_CASE("splines and levels take the sparse route, to the model of their dense
   const auto expected = dense.latent(curve.basis().expand(beyond));
   CHECK(relative_error(own.location(), expected.location()) < 1e-8);
   CHECK(relative_error(own.scale().cwiseQuotient(expected.scale()), VectorXd::Ones(900)) < 1e-7);
+  std::mt19937 engine;
+  const auto drawn = curve.sample_function(engine);
+  const VectorXd heights = drawn.evaluate(beyond);
+  for (const Index i : {0, 450, 899}) {
+    CHECK(relative_error(heights[i], drawn.evaluate_one(beyond.row(i))) < 1e-10);
+  }
 }
 
 TEST_CASE("a long batch extends a spline as single rows do, for many outputs") {

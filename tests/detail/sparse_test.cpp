@@ -94,6 +94,10 @@ TEST_CASE("sparse rows serve every call, in either storage order") {
   CHECK(model_distance(model, dense, x) < 1e-10);
   CHECK(relative_error(model.predict(by_row).scale(), dense.predict(x).scale()) < 1e-10);
 
+  std::mt19937 engine;
+  const auto drawn = model.sample_function(engine);
+  CHECK(relative_error(drawn.evaluate(by_row), drawn.evaluate(x)) < 1e-12);
+
   MatrixXd both(y.size(), 2);
   both << y, y.reverse();
   CHECK(relative_error(lb::fit(by_row, both).predict(by_row).location(),
@@ -103,6 +107,7 @@ TEST_CASE("sparse rows serve every call, in either storage order") {
   damaged.coeffRef(88, 17) = not_a_number;
   CHECK_INVALID(model.update(damaged, y), "row 88, column 17");
   CHECK_INVALID(model.predict(damaged), "row 88, column 17");
+  CHECK_INVALID(drawn.evaluate(damaged), "row 88, column 17");
 }
 
 TEST_CASE("too many inputs are refused at once, with the memory they would need") {

@@ -32,7 +32,7 @@ LINBAYES_ENTRY std::optional<BatchFactor> factor_sparsely(const BasisState& basi
                                                           const Vector& typical_row);
 LINBAYES_ENTRY std::unique_ptr<Projector> sparse_projector(const BasisState& basis,
                                                            const Table& raw, const Rows& rows,
-                                                           const Factor& factor);
+                                                           const Fitted& fit);
 
 /// Fails if a raw row has a bad value, or a bad code for a level.
 LINBAYES_ENTRY void check_raw_row(const BasisState& basis, const Table& x, Index row);

@@ -57,9 +57,9 @@ class ExpandedTable final : public Table {
           const auto& x = static_cast<const ExpandedTable&>(rows.x);
           return factor_sparsely(x.basis_, x.raw_, rows, intercept, typical_row);
         },
-        [](const Rows& rows, const Factor& factor) {
+        [](const Rows& rows, const Fitted& fit) {
           const auto& x = static_cast<const ExpandedTable&>(rows.x);
-          return sparse_projector(x.basis_, x.raw_, rows, factor);
+          return sparse_projector(x.basis_, x.raw_, rows, fit);
         }};
     return own;
   }

@@ -198,13 +198,13 @@ LINBAYES_ENTRY std::optional<BatchFactor> factor_sparsely(const BasisState& basi
 
 LINBAYES_ENTRY std::unique_ptr<Projector> sparse_projector(const BasisState& basis,
                                                            const Table& raw, const Rows& rows,
-                                                           const Factor& factor) {
-  auto source = std::make_unique<ExpandedSource>(basis, raw, rows, factor.intercept());
+                                                           const Fitted& fit) {
+  auto source = std::make_unique<ExpandedSource>(basis, raw, rows, fit.intercept());
   if (!source->pays()) {
     return nullptr;
   }
   const CoefficientChange change = source->change();
-  return std::make_unique<SparseProjector>(std::move(source), rows.inputs, factor, change);
+  return std::make_unique<SparseProjector>(std::move(source), rows.inputs, fit, change);
 }
 
 }  // namespace linbayes::detail

@@ -5,6 +5,7 @@
 #include "linbayes/detail/factored/projected.hpp"
 #include "linbayes/detail/ingest/add_rows.hpp"
 #include "linbayes/detail/input/chunks.hpp"
+#include "linbayes/detail/linalg/products.hpp"
 #include "linbayes/detail/linalg/roots.hpp"
 
 // The one loop that projects rows, and the ordinary way to do it.
@@ -78,7 +79,8 @@ class SolvingProjector final : public Projector {
 /// By the fastest way for these rows.
 inline void project_through(const Factor& factor, const Rows& rows, Consumer consume) {
   const std::unique_ptr<Projector> sparse =
-      rows.sparse != nullptr ? rows.sparse->projector(rows, factor) : nullptr;
+      rows.sparse != nullptr ? rows.sparse->projector(rows, {&factor, nullptr, factor.origin()})
+                             : nullptr;
   const SolvingProjector dense(factor, rows);
   project_by(sparse ? *sparse : static_cast<const Projector&>(dense), rows, consume);
 }
@@ -94,12 +96,12 @@ class LinearProjector final : public Projector {
 
   double project(Index first, BlockView view, Block& block) const override {
     rows_.pack(first, {origin_, 1}, view, block.row_scales());
+    const BlockView shortfalls = view.part(inputs, outputs);
+    fill_steps(shortfalls.data, outputs * view.stride, 0);
+    subtract_product(shortfalls, view.left(inputs), {coefficients_.data(), inputs});
     double sum = 0;
     for (Index output = 0; output < outputs; ++output) {
-      double* const shortfalls = view.column(inputs + output);
-      fill_steps(shortfalls, view.rows, 0);
-      dispatch<SubtractFit>(shortfalls, view.left(inputs), coefficients_.column(output));
-      sum += sum_of(shortfalls, view.rows);
+      sum += sum_of(shortfalls.column(output), view.rows);
     }
     return sum;
   }

@@ -15,25 +15,37 @@
 
 namespace linbayes::detail {
 
-/// Projects sparse rows by the explicit inverse of a factor's matrix.
+/// Projects sparse rows. Their leverages come from the explicit inverse of a factor's matrix.
 class SparseProjector final : public Projector {
  public:
-  /// `change` leads from the factor's coefficients to those of the source's columns.
-  SparseProjector(std::unique_ptr<SparseSource> x, Selection kept, const Factor& source,
+  /// `change` leads from the fit's coefficients to those of the source's columns.
+  SparseProjector(std::unique_ptr<SparseSource> x, Selection kept, const Fitted& fit,
                   const CoefficientChange& change)
-      : Projector(1 + kept.count, source.size() - 1 - kept.count, source.origin() + 1 + kept.count),
+      : Projector(1 + kept.count,
+                  fit.factor != nullptr ? fit.factor->size() - 1 - kept.count
+                                        : fit.coefficients->columns(),
+                  fit.origin + 1 + kept.count),
         source_(std::move(x)),
-        origin_(Vector::copy_of(source.origin(), source.size())),
-        shifted_(*source_, kept, source.constant(), origin_.data()),
-        coefficients_(inputs, outputs) {
-    {
-      Factor factor = source;
-      change.apply_transpose(origin_.data());
-      factor.move_origin(origin_.data());
-      for (Index output = 0; output < outputs; ++output) {
-        solve_coefficients(factor, inputs, inputs + output, coefficients_.column(output));
-        change.apply(coefficients_.column(output));
+        origin_(Vector::copy_of(fit.origin, inputs + outputs)),
+        shifted_(*source_, kept, fit.intercept() == Intercept::yes ? 1 : 0, origin_.data()),
+        coefficients_(fit.factor != nullptr ? Matrix(inputs, outputs) : *fit.coefficients) {
+    change.apply_transpose(origin_.data());
+    for (Index output = 0; output < outputs; ++output) {
+      double* const own = coefficients_.column(output);
+      if (fit.factor != nullptr) {
+        solve_coefficients(*fit.factor, inputs, inputs + output, own);
       }
+      for (Index j = 1; j < inputs; ++j) {
+        own[0] += (origin_[j] - fit.origin[j]) * own[j];
+      }
+      change.apply(own);
+    }
+    if (fit.factor == nullptr) {
+      return;
+    }
+    {
+      Factor factor = *fit.factor;
+      factor.move_origin(origin_.data());
       root_ = inverse_root(factor, inputs);
     }
     for (Index j = 0; j < inputs; ++j) {
@@ -44,13 +56,14 @@ class SparseProjector final : public Projector {
   }
 
   double project(Index first, BlockView view, Block& block) const override {
+    double sum = 0;
     shifted_.for_each(first, view.rows, [&](Index row, SparseRow x) {
-      block.leverages()[row - first] = leverage(x);
+      sum += block.leverages()[row - first] = inverse_.size() > 0 ? leverage(x) : 0;
       for (Index output = 0; output < outputs; ++output) {
-        view.column(inputs + output)[row - first] = -x.dot(coefficients_.column(output));
+        sum += view.column(inputs + output)[row - first] = -x.dot(coefficients_.column(output));
       }
     });
-    return sum_of(block.leverages(), view.rows);
+    return sum;
   }
 
  private:
@@ -126,11 +139,11 @@ LINBAYES_ENTRY const SparseRoutes& sparse_routes() {
         return x != nullptr ? SparseRoute(StoredSource(*x), rows, intercept, typical_row).factor()
                             : std::nullopt;
       },
-      [](const Rows& rows, const Factor& factor) -> std::unique_ptr<Projector> {
+      [](const Rows& rows, const Fitted& fit) -> std::unique_ptr<Projector> {
         const SparseTable* const x = if_it_pays(rows);
         return x != nullptr
                    ? std::make_unique<SparseProjector>(std::make_unique<StoredSource>(*x),
-                                                       rows.inputs, factor, CoefficientChange())
+                                                       rows.inputs, fit, CoefficientChange())
                    : nullptr;
       }};
   return routes;

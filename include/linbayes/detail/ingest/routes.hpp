@@ -15,10 +15,21 @@ struct BatchFactor {
 
 class Projector;
 
+/// What rows are projected by: a factor, or else given coefficients, with no leverages.
+struct Fitted {
+  const Factor* factor;
+  const Matrix* coefficients;
+  const double* origin;  ///< Of [1 X Y].
+
+  [[nodiscard]] Intercept intercept() const {
+    return factor != nullptr ? factor->intercept() : Intercept::yes;
+  }
+};
+
 /// The ways for sparse rows. Each returns nothing if dense blocks would serve better.
 struct SparseRoutes {
   std::optional<BatchFactor> (*factor)(const Rows&, Intercept, const Vector& typical_row);
-  std::unique_ptr<Projector> (*projector)(const Rows&, const Factor&);
+  std::unique_ptr<Projector> (*projector)(const Rows&, const Fitted&);
 };
 
 }  // namespace linbayes::detail

@@ -121,7 +121,11 @@ LINBAYES_ENTRY SharedScale project_jointly(const PosteriorState& state, const Ro
 
 LINBAYES_ENTRY void evaluate_rows(const Matrix& coefficients, const double* origin,
                                   const Rows& rows, Consumer consume) {
-  project_by(LinearProjector(coefficients, origin, rows), rows, consume);
+  const std::unique_ptr<Projector> sparse =
+      rows.sparse != nullptr ? rows.sparse->projector(rows, {nullptr, &coefficients, origin})
+                             : nullptr;
+  const LinearProjector dense(coefficients, origin, rows);
+  project_by(sparse ? *sparse : static_cast<const Projector&>(dense), rows, consume);
 }
 
 }  // namespace linbayes::detail
