@@ -9,7 +9,8 @@
 
 // A kernel takes the instruction set of the function that it is inlined into, and its tiles stay
 // in registers only when their loops are unrolled. LINBAYES_OUTLINE is for helpers that are called
-// from many places, where copies would only lengthen the build. LINBAYES_COLD is for bookkeeping
+// from many places, where copies would only lengthen the build, and for overrides, which g++ would
+// otherwise compile into each virtual call as a guess. LINBAYES_COLD is for bookkeeping
 // beside long loops, which is then compiled for size, and so sooner.
 #if defined(__GNUC__) || defined(__clang__)
 #define LINBAYES_INLINE [[gnu::always_inline]] inline

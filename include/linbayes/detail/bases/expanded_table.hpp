@@ -16,7 +16,7 @@ class ExpandedTable final : public Table {
     check_columns("x", raw, basis.inputs);
   }
 
-  [[nodiscard]] double at(Index row, Index column) const override {
+  [[nodiscard]] LINBAYES_OUTLINE double at(Index row, Index column) const override {
     if (row != last_row_) {
       expand_rows(row, 1, row_values_.data());
       last_row_ = row;
@@ -24,7 +24,8 @@ class ExpandedTable final : public Table {
     return row_values_.data()[column];
   }
 
-  void pack(Index first, Selection selection, const PackTarget& target) const override {
+  LINBAYES_OUTLINE void pack(Index first, Selection selection,
+                             const PackTarget& target) const override {
     const Index rows = target.block.rows;
     Scratch values(rows * columns());
     expand_rows(first, rows, values.data());
@@ -35,7 +36,7 @@ class ExpandedTable final : public Table {
     return raw_.is_thread_safe() && !basis_.has_custom_functions();
   }
 
-  void add_blur(const Rows& rows, double weight, double* errors) const override {
+  LINBAYES_OUTLINE void add_blur(const Rows& rows, double weight, double* errors) const override {
     const InputRange range = find_range({raw_, {raw_.columns()}, nullptr, rows.weights, rows.kind});
     Scratch blurs(columns());
     find_blurs(basis_, range.lower.data(), range.upper.data(), range.rounding, blurs.data());
@@ -44,8 +45,8 @@ class ExpandedTable final : public Table {
     }
   }
 
-  void check_row(const char* /*name*/, Index row, Selection selection,
-                 double limit) const override {
+  LINBAYES_OUTLINE void check_row(const char* /*name*/, Index row, Selection selection,
+                                  double limit) const override {
     check_raw_row(basis_, raw_, row);
     Table::check_row("the basis's values", row, selection, limit);
   }

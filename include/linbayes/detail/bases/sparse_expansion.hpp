@@ -55,7 +55,7 @@ class ExpandedSource final : public SparseSource {
     return change;
   }
 
-  [[nodiscard]] Vector full_columns() const override {
+  [[nodiscard]] LINBAYES_OUTLINE Vector full_columns() const override {
     Vector is_full(basis_.size);
     for (Index k = 0; const BasisPart& part : basis_.parts) {
       const bool is_dense = std::none_of(
@@ -67,7 +67,7 @@ class ExpandedSource final : public SparseSource {
   }
 
   /// Rows of weight 0 are left empty.
-  void read(Index first, Index count, SparseStretch& stretch) const override {
+  LINBAYES_OUTLINE void read(Index first, Index count, SparseStretch& stretch) const override {
     const Index runs = std::count_if(basis_.parts.begin(), basis_.parts.end(),
                                      [this](const BasisPart& part) { return has_run(part); });
     stretch.runs.resize(static_cast<std::size_t>(count * runs));

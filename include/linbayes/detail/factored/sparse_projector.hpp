@@ -55,7 +55,7 @@ class SparseProjector final : public Projector {
     root_ = transposed(root_);
   }
 
-  double project(Index first, BlockView view, Block& block) const override {
+  LINBAYES_OUTLINE double project(Index first, BlockView view, Block& block) const override {
     double sum = 0;
     shifted_.for_each(first, view.rows, [&](Index row, SparseRow x) {
       sum += block.leverages()[row - first] = inverse_.size() > 0 ? leverage(x) : 0;

@@ -42,14 +42,15 @@ class HeldTable final : public Table {
 
   [[nodiscard]] bool is_thread_safe() const override { return false; }
 
-  [[nodiscard]] double at(Index row, Index column) const override {
+  [[nodiscard]] LINBAYES_OUTLINE double at(Index row, Index column) const override {
     if (row != last_row_) {
       last_values_ = held_.x(last_row_ = row, room_.data());
     }
     return last_values_[column];
   }
 
-  void pack(Index first, Selection selection, const PackTarget& target) const override {
+  LINBAYES_OUTLINE void pack(Index first, Selection selection,
+                             const PackTarget& target) const override {
     const BlockView block = target.block;
     for (Index i = 0; i < block.rows; ++i) {
       for (Index j = 0; j < selection.count; ++j) {

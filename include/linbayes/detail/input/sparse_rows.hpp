@@ -36,7 +36,7 @@ class SparseTable final : public Table {
   [[nodiscard]] const SparseRows& entries() const { return entries_; }
   [[nodiscard]] bool is_thread_safe() const override { return true; }
 
-  [[nodiscard]] double at(Index row, Index column) const override {
+  [[nodiscard]] LINBAYES_OUTLINE double at(Index row, Index column) const override {
     const std::span<const SparseEntry> own = entries_[row];
     const SparseEntry* const end = own.data() + own.size();
     const SparseEntry* const found = std::partition_point(
@@ -44,7 +44,8 @@ class SparseTable final : public Table {
     return found != end && found->column == column ? found->value : 0;
   }
 
-  void pack(Index first, Selection selection, const PackTarget& target) const override {
+  LINBAYES_OUTLINE void pack(Index first, Selection selection,
+                             const PackTarget& target) const override {
     const Index count = target.block.rows;
     Scratch dense(count * columns());
     dense.set_zero();

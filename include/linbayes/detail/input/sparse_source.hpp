@@ -78,7 +78,7 @@ class StoredSource final : public SparseSource {
  public:
   explicit StoredSource(const SparseTable& x) : table_(x), rows_(x.entries()) {}
 
-  [[nodiscard]] Vector full_columns() const override {
+  [[nodiscard]] LINBAYES_OUTLINE Vector full_columns() const override {
     Vector counts(table_.columns());
     for (const SparseEntry& entry : rows_.entries) {
       ++counts[entry.column];
@@ -89,7 +89,7 @@ class StoredSource final : public SparseSource {
     return counts;
   }
 
-  void read(Index first, Index count, SparseStretch& stretch) const override {
+  LINBAYES_OUTLINE void read(Index first, Index count, SparseStretch& stretch) const override {
     const Index start = item(rows_.starts, first);
     stretch.rows.entries.assign(rows_.entries.begin() + start,
                                 rows_.entries.begin() + item(rows_.starts, first + count));
