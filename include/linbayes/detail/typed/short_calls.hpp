@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <utility>
 
 #include "linbayes/detail/linalg/short_rows.hpp"
@@ -20,14 +18,15 @@ template <int Columns>
 inline constexpr Index short_columns<FixedPosterior<Columns>> =
     Columns <= most_short_columns ? Columns : 0;
 
+/// It may also say no if the values are close to the limit.
 template <Index Count>
 LINBAYES_INLINE bool are_in_range(const RawValues<Count>& values, double limit) {
-  std::uint64_t largest = 0;
+  double squares = 0;
   LINBAYES_UNROLL
-  for (const double& value : values.cells) {
-    largest = std::max(largest, magnitude_bits(value));
+  for (const double value : values.cells) {
+    squares += value * value;
   }
-  return largest < magnitude_bits(limit);
+  return is_below(squares, square(limit));
 }
 
 template <Index Inputs, int Columns, RealVector X, RealVector Y>
