@@ -55,21 +55,21 @@ struct FilledValues {
     Scratch room(rows);
     const BlockView z = standardize(set, x, rows, room.data());
     const auto* const smooth = std::get_if<Smooth>(&set.functions);
-    const Index near = ends_only ? 0 : splines->degree() + 1;
+    const Index own = ends_only ? 0 : splines->degree() + 1;
     const Index ends =
         smooth != nullptr && smooth->reaches_ends(z) ? set.size() - splines->size() : 0;
-    FilledValues filled(rows, near + ends);
-    if (near > 0) {
+    FilledValues filled(rows, own + ends);
+    if (own > 0) {
       for_each_local_row(*splines, z, [&](Index row, Index first, const double* local) {
-        for (Index k = 0; k < near; ++k) {
+        for (Index k = 0; k < own; ++k) {
           filled.values(row, k) = local[k];
           item(filled.places, k * rows + row) = first + k;
         }
       });
     }
     if (ends > 0) {
-      smooth->expand_ends(z, {filled.values.column(near), rows, rows, ends});
-      filled.number_from(near, splines->size());
+      smooth->expand_ends(z, {filled.values.column(own), rows, rows, ends});
+      filled.number_from(own, splines->size());
     }
     return filled;
   }

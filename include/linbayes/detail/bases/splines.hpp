@@ -100,8 +100,9 @@ class Splines {
       span += count / 2 * static_cast<Index>(knots_[span + count / 2] <= x);
     }
     local[0] = 1;
+    const Index highest = degree;
     LINBAYES_UNROLL_THRICE
-    for (Index order = 1; order <= degree; ++order) {
+    for (Index order = 1; order <= highest; ++order) {
       double carried = 0;
       LINBAYES_UNROLL_THRICE
       for (Index i = 0; i < order; ++i) {

@@ -63,8 +63,8 @@ struct Decay {
     // NOLINTNEXTLINE(modernize-use-std-numbers): only the leading bits of log 2.
     const L r = x - steps * 0x1.62e42feep-1 - steps * 0x1.a39ef35793c76p-33;
     const L s = r * r;
-    const L near = r + s * (alternate_terms<2, 12>(s) + r * alternate_terms<3, 13>(s)) + 1;
-    (near * steps.power_of_two()).zero_where_negative(x + 100).store(target);
+    const L series = r + s * (alternate_terms<2, 12>(s) + r * alternate_terms<3, 13>(s)) + 1;
+    (series * steps.power_of_two()).zero_where_negative(x + 100).store(target);
   }
 };
 
