@@ -105,8 +105,10 @@ class SparseProjector final : public Projector {
       LINBAYES_UNROLL
       for (Index k = 0; k < SparseRun::length; ++k) {
         const double* const entries = &inverse_(column, left.column + k);
-        sums(0, k).add_product(L::load(values.data()), L::load(entries));
-        sums(0, k).add_product(L::load(values.data() + 2), L::load(entries + 2));
+        LINBAYES_UNROLL
+        for (Index v = 0; v < SparseRun::length; v += L::width) {
+          sums(0, k).add_product(L::load(values.data() + v), L::load(entries + v));
+        }
       }
     }
     L total = L::all(0);

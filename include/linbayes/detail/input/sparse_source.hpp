@@ -34,7 +34,9 @@ struct SparseRow {
     L sums = L::all(0);
     for (const auto& [column, values] : runs) {
       L own = L::load(values.data()) * L::load(weights + column);
-      own.add_product(L::load(values.data() + 2), L::load(weights + column + 2));
+      for (Index v = L::width; v < SparseRun::length; v += L::width) {
+        own.add_product(L::load(values.data() + v), L::load(weights + column + v));
+      }
       sums = sums + own;
     }
     return sum + sums.sum();
